@@ -1,0 +1,82 @@
+//! Compiles `policies/*.toml` into the indexed blob that the binary embeds, so that a call parses no built-in TOML.
+
+#![allow(dead_code, clippy::print_stdout, reason = "it shares modules with the crate, and talks to Cargo on stdout")]
+
+#[path = "src/rulebook/blob.rs"]
+mod blob;
+#[path = "src/shell/grammar.rs"]
+mod shell;
+#[path = "src/text/mod.rs"]
+mod text;
+#[path = "src/rulebook/written.rs"]
+mod written;
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use blob::{Blob, Head, SHELVES, shelf_of};
+use serde::Serialize;
+use text::braces;
+
+type Built<T> = Result<T, Box<dyn Error>>;
+
+fn main() -> Built<()> {
+    println!("cargo::rerun-if-changed=policies");
+    let mut paths = fs::read_dir("policies")?.map(|entry| Ok(entry?.path())).collect::<Built<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    paths.sort();
+    let (mut packs, mut texts) = (Vec::new(), String::new());
+    for path in &paths {
+        let name = path.file_stem().and_then(|stem| stem.to_str()).ok_or("a pack's name is not text")?;
+        let text = fs::read_to_string(path)?;
+        packs.push((name, toml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?));
+        writeln!(texts, "({name:?}, {text:?}),")?;
+    }
+    let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("packs.rs"), format!("&[{texts}]"))?;
+    Ok(fs::write(Path::new(&out).join("packs.bin"), compile(&packs)?)?)
+}
+
+fn compile(packs: &[(&str, written::File)]) -> Built<Vec<u8>> {
+    let (mut rules, mut lists, mut facts, mut tools) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut programs = vec![Vec::new(); SHELVES];
+    for (pack, file) in packs {
+        for (id, rule) in &file.rule {
+            let body = postcard::to_allocvec(&written::Rule { examples: None, no_match: None, ..(**rule).clone() })?;
+            let names = rule.programs().map(braces::expand).collect::<Option<Vec<_>>>().ok_or("too many braces")?;
+            let mut names = names.concat();
+            names.sort();
+            names.dedup();
+            let head = Head {
+                id,
+                pack,
+                pack_enabled: file.enabled != Some(false),
+                enabled: rule.enabled != Some(false),
+                events: &rule.events().collect::<Vec<_>>().join(" "),
+                programs: &names.join(" "),
+                needs_files: rule.writes.is_some() || rule.reads.is_some(),
+                needs_history: rule.needs_history(),
+                body: &body,
+            };
+            rules.extend(postcard::to_allocvec(&head)?);
+        }
+        file.list.iter().try_for_each(|(name, items)| shelve(&mut lists, name, items))?;
+        file.fact.iter().try_for_each(|(name, fact)| shelve(&mut facts, name, fact))?;
+        file.tool.iter().try_for_each(|(name, tool)| shelve(&mut tools, &tool.names(name).collect::<Vec<_>>().join(" "), tool))?;
+        for (names, program) in &file.program {
+            for name in braces::expand(names).ok_or("too many braces")? {
+                shelve(programs.get_mut(shelf_of(&name)).ok_or("no such shelf")?, &name, program)?;
+            }
+        }
+    }
+    let programs = programs.iter().map(Vec::as_slice).collect();
+    let packs = packs.iter().map(|(name, _)| *name).collect();
+    Ok(postcard::to_allocvec(&Blob { packs, rules: &rules, lists: &lists, facts: &facts, tools: &tools, programs })?)
+}
+
+fn shelve(shelf: &mut Vec<u8>, name: &str, value: &impl Serialize) -> Built<()> {
+    shelf.extend(postcard::to_allocvec(&(name, postcard::to_allocvec(value)?))?);
+    Ok(())
+}

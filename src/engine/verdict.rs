@@ -1,0 +1,93 @@
+//! The engine's answer.
+
+use std::rc::Rc;
+
+use super::history::Effects;
+use crate::rulebook::written::Once;
+use crate::rulebook::{Decision, Spot};
+
+/// One rule that holds, on one thing.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: String,
+    pub decision: Decision,
+    /// Where a file defines the rule, or last amends it. `None` for a rule as it is built in.
+    pub spot: Option<Spot>,
+    /// The command, file or tool that it is about. It holds no file's contents.
+    pub subject: String,
+    /// What a regex or a placeholder found there.
+    pub found: String,
+    /// It depends on a word that is only known at run time.
+    pub maybe: bool,
+    pub message: String,
+    pub instead: Option<String>,
+    /// What the validator printed, unless the message has it.
+    pub output: String,
+    pub once: Option<Once>,
+    /// The rulebook lets it pass in a client that can't ask.
+    pub waivable: bool,
+    /// The `allow` entry that would lift it.
+    pub exception: Option<String>,
+}
+
+impl Finding {
+    pub fn new(rule: &str, decision: Decision, message: String) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            decision,
+            spot: None,
+            subject: String::new(),
+            found: String::new(),
+            maybe: false,
+            message,
+            instead: None,
+            output: String::new(),
+            once: None,
+            waivable: false,
+            exception: None,
+        }
+    }
+}
+
+/// A match that an exception has lifted.
+#[derive(Clone, Debug)]
+pub struct Lifted {
+    pub rule: String,
+    pub subject: String,
+    pub by: Rc<str>,
+}
+
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// The strictest first.
+    pub findings: Vec<Finding>,
+    pub lifted: Vec<Lifted>,
+    /// The rule by which the client may skip its own permission prompt.
+    pub approved_by: Option<String>,
+    /// What only the user is told.
+    pub notices: Vec<String>,
+    /// What to remember of the call, if a rule needs that.
+    pub effects: Option<Effects>,
+}
+
+impl Verdict {
+    /// `None` is silence.
+    pub fn decision(&self) -> Option<Decision> {
+        self.findings.iter().map(|finding| finding.decision).max()
+    }
+
+    /// What becomes of a gated call: `pass`, `ask` or `deny`.
+    pub fn outcome(&self) -> &'static str {
+        match self.decision() {
+            None | Some(Decision::Allow | Decision::Inform) => "pass",
+            Some(Decision::Ask) => "ask",
+            Some(Decision::Deny | Decision::Block) => "deny",
+        }
+    }
+
+    /// The findings that decide it.
+    pub fn deciding(&self) -> impl Iterator<Item = &Finding> {
+        let decision = self.decision();
+        self.findings.iter().filter(move |finding| Some(finding.decision) == decision)
+    }
+}

@@ -1,0 +1,5 @@
+mod engine;
+mod host;
+mod rulebook;
+mod shell;
+mod text;

@@ -1,0 +1,64 @@
+//! The files that a command reads and writes, as its grammar's `reads` and `writes` select them.
+
+use super::analysis::{Access, Arg, Mode};
+use super::options::Arguments;
+use super::walker::{Walked, Walker};
+use crate::text::path;
+
+/// Names that the shell and the system give to streams. Nothing is stored there.
+const STREAMS: [&str; 6] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd"];
+
+impl Walker<'_> {
+    pub fn touch(&mut self, access: Access) {
+        if !STREAMS.iter().any(|stream| path::within(stream, &access.path.text).is_some()) {
+            self.found.files.push(access);
+        }
+    }
+
+    pub fn files(&mut self, command: usize, words: &[Arg], arguments: &Arguments, folder: &str) -> Walked<()> {
+        let grammar = &arguments.grammar;
+        if grammar.reads.is_empty() && grammar.writes.is_empty() {
+            return Ok(());
+        }
+        let operands = arguments.rest().iter().filter_map(|operand| words.get(operand.at));
+        let operands: Vec<_> = operands.filter(|word| !word.text.is_empty()).collect();
+        for (mode, entries) in [(Mode::Read, &grammar.reads), (Mode::Write, &grammar.writes)] {
+            for selector in entries.iter().filter_map(|entry| arguments.select(entry)) {
+                for (word, tree) in selected(selector, &operands, arguments) {
+                    self.spend(256 + folder.len() + word.text.len())?;
+                    if word.text != "-" && !self.processes.contains_key(&word.text) {
+                        let path = Arg { text: path::resolve(folder, &word.text), ..word };
+                        let tree = tree && grammar.trees && mode == Mode::Write;
+                        self.touch(Access { path, mode, tree, commands: command..command + 1, redirect: false });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The paths that `selector` picks, each with whether all that is in it is meant too.
+fn selected(selector: &str, operands: &[&Arg], arguments: &Arguments) -> Vec<(Arg, bool)> {
+    let all = |words: &[&Arg]| words.iter().map(|word| ((*word).clone(), true)).collect();
+    let values = |name| arguments.given(name).filter_map(|option| option.value.clone().map(Arg::literal));
+    match (selector, operands) {
+        ("operands", _) => all(operands),
+        ("first", [first, ..]) => all(&[first]),
+        ("rest", [_, rest @ ..]) => all(rest),
+        ("sources", [sources @ .., _]) => all(sources),
+        ("destination", [sources @ .., last]) if !sources.is_empty() => copies(sources, last),
+        _ if selector.ends_with('=') => operands.iter().filter_map(|word| word.text.strip_prefix(selector)).map(|text| (Arg::literal(text), true)).collect(),
+        _ => match selector.strip_suffix('/') {
+            Some(option) => values(option).flat_map(|folder| copies(operands, &folder)).collect(),
+            None => values(selector).map(|value| (value, true)).collect(),
+        },
+    }
+}
+
+/// Only the disk knows whether the destination is a file or a folder, so both are reported.
+fn copies(sources: &[&Arg], destination: &Arg) -> Vec<(Arg, bool)> {
+    let named = sources.iter().map(|source| (path::name(&source.text), source.glob)).filter(|(name, _)| !matches!(*name, "" | "." | ".."));
+    let inside = named.map(|(name, glob)| (Arg { text: format!("{}/{name}", destination.text), glob }, !glob));
+    inside.chain([(destination.clone(), false)]).collect()
+}

@@ -1,0 +1,57 @@
+//! Flattens a script into the simple commands that it could run and the files that they touch.
+//!
+//! This module knows shell syntax, the builtins that change its meaning and getopt conventions. What it knows
+//! of any other program arrives as a [`Program`]. It runs nothing and never looks at the disk.
+
+mod analysis;
+mod builtins;
+mod compound;
+mod cursor;
+mod escapes;
+mod expand;
+mod files;
+mod flow;
+mod grammar;
+mod heredoc;
+mod inline;
+mod options;
+mod parser;
+mod scanner;
+mod simple;
+mod state;
+mod syntax;
+mod walker;
+mod windows;
+mod wrappers;
+
+#[cfg(test)]
+mod tests;
+
+pub use analysis::{Access, Analysis, Arg, Command, Mode};
+pub use grammar::{Dialect, Grammars, Program};
+pub use options::{Arguments, Operand, Opt, program_name, read as read_arguments};
+pub use walker::{Start, analyse};
+
+const MOST_BYTES: usize = 4 << 20;
+const MOST_NESTING: usize = 64;
+
+/// Why a script could not be followed to its end.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("a closing `{0}` is missing")]
+    Unclosed(String),
+    #[error("`{text}` is not expected on line {line}")]
+    Unexpected { text: String, line: usize },
+    #[error("line {0} ends in the middle of a command")]
+    Unfinished(usize),
+    #[error("it holds a NUL character")]
+    Nul,
+    #[error("it is longer than the limit of 4 MiB")]
+    TooLong,
+    #[error("it nests deeper than the limit of 64 levels")]
+    TooDeep,
+    #[error("it expands to more commands or text than the limit allows")]
+    TooBig,
+    #[error("the function `{0}` starts copies of itself without end")]
+    ForkBomb(String),
+}
