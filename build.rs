@@ -64,7 +64,9 @@ fn compile(packs: &[(&str, written::File)]) -> Built<Vec<u8>> {
         }
         file.list.iter().try_for_each(|(name, items)| shelve(&mut lists, name, items))?;
         file.fact.iter().try_for_each(|(name, fact)| shelve(&mut facts, name, fact))?;
-        file.tool.iter().try_for_each(|(name, tool)| shelve(&mut tools, &tool.names(name).collect::<Vec<_>>().join(" "), tool))?;
+        file.tool
+            .iter()
+            .try_for_each(|(name, tool)| shelve(&mut tools, &tool.names(name).collect::<Vec<_>>().join(" "), tool))?;
         for (names, program) in &file.program {
             for name in braces::expand(names).ok_or("too many braces")? {
                 shelve(programs.get_mut(shelf_of(&name)).ok_or("no such shelf")?, &name, program)?;

@@ -1,5 +1,15 @@
+//! qpolicy is a command. This library is its inside, and has no interface that other crates may rely on.
+
+mod cli;
+mod client;
 mod engine;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod host;
+mod lint;
 mod rulebook;
 mod shell;
 mod text;
+
+#[doc(hidden)]
+pub use cli::run;

@@ -25,12 +25,22 @@ impl Scene<'_> {
         let first = first.map(|operand| command.word(operand.at)).filter(|word| is_known(word));
         let plausible = move |text: &str| {
             let mut words = text.split_ascii_whitespace();
-            let about = words.next().is_some_and(|word| !is_known(&command.program) || word_names(word, &command.program, self.book));
-            let plain = |word: &&str| word.starts_with(char::is_alphabetic) && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
-            about && words.next().filter(plain).zip(first).is_none_or(|(wanted, first)| wanted.eq_ignore_ascii_case(first))
+            let about = words
+                .next()
+                .is_some_and(|word| !is_known(&command.program) || word_names(word, &command.program, self.book));
+            let plain = |word: &&str| {
+                word.starts_with(char::is_alphabetic) && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+            };
+            about
+                && words
+                    .next()
+                    .filter(plain)
+                    .zip(first)
+                    .is_none_or(|(wanted, first)| wanted.eq_ignore_ascii_case(first))
         };
         let all = rule.compiled(self.book).commands.iter().flatten();
-        all.filter(move |(text, _)| plausible(text)).flat_map(|(text, parsed)| parsed.get_or_init(|| Pattern::parse(text, self.book)))
+        all.filter(move |(text, _)| plausible(text))
+            .flat_map(|(text, parsed)| parsed.get_or_init(|| Pattern::parse(text, self.book)))
     }
 
     pub fn test(&self, pattern: &Pattern, command: &Command) -> Option<Match> {
@@ -45,14 +55,22 @@ impl Scene<'_> {
             return None;
         };
         let forbidden = |(name, value): &(String, Option<String>)| {
-            let has_value = |option: &Opt| value.as_ref().is_none_or(|value| glob::matches(value, option.value.as_deref().unwrap_or("")));
+            let has_value = |option: &Opt| {
+                value.as_ref().is_none_or(|value| glob::matches(value, option.value.as_deref().unwrap_or("")))
+            };
             arguments.options.iter().any(|option| !option.doubtful && option.is(name) && has_value(option))
         };
         if arguments.inert || pattern.absent.iter().any(forbidden) {
             return None;
         }
         // `$(which git)` and `$GIT` say what they are.
-        let hinted = || self.analysis.show(&command.program).to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| word == pattern.program);
+        let hinted = || {
+            self.analysis
+                .show(&command.program)
+                .to_lowercase()
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == pattern.program)
+        };
         let mut known = usize::from(named || hinted());
         let mut surely = named;
         let mut count = |found: Match| {
@@ -68,10 +86,13 @@ impl Scene<'_> {
         // In `acme --env prod`, `prod` may be the option's value, which `--env=prod` also gives.
         let as_value = |wanted: &Wanted| {
             let owner = wanted.after.and_then(|index| pattern.arguments.options.get(index));
-            owner.is_some_and(|owner| option(owner, wanted.globs.first().map(String::as_str), command, arguments) == Some(Match::Surely))
+            owner.is_some_and(|owner| {
+                option(owner, wanted.globs.first().map(String::as_str), command, arguments) == Some(Match::Surely)
+            })
         };
         let words = pattern.operands.iter().filter(|wanted| !wanted.path && !as_value(wanted));
-        let words: Vec<_> = words.filter_map(|wanted| wanted.globs.first()).map(|glob| self.with_home(glob).to_lowercase()).collect();
+        let words: Vec<_> =
+            words.filter_map(|wanted| wanted.globs.first()).map(|glob| self.with_home(glob).to_lowercase()).collect();
         if align(&words, &arguments.operands, command, true, false).is_some() {
             known += words.iter().filter(|word| *word != "*").count();
         } else {
@@ -85,16 +106,27 @@ impl Scene<'_> {
     }
 
     pub fn with_home(&self, glob: &str) -> String {
-        after_home(glob).zip(self.place.home.as_ref()).map_or_else(|| glob.to_owned(), |(rest, home)| glob::escape(home) + rest)
+        after_home(glob)
+            .zip(self.place.home.as_ref())
+            .map_or_else(|| glob.to_owned(), |(rest, home)| glob::escape(home) + rest)
     }
 
     fn path(&self, wanted: &Wanted, command: &Command, arguments: &Arguments) -> Option<Match> {
         let globs: Vec<_> = operand_globs(&wanted.globs, self.place).iter().map(|glob| glob.to_lowercase()).collect();
-        let operands = arguments.operands.iter().enumerate().filter(|(index, _)| arguments.is_path(*index) || !arguments.grammar.paths);
-        let operands = operands.filter_map(|(_, operand)| command.words.get(operand.at)).filter(|word| !word.text.is_empty());
-        let paths = operands.flat_map(|word| operand_paths(word, &command.folder).into_iter().map(|path| (path.to_lowercase(), word.glob)));
+        let operands = arguments
+            .operands
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| arguments.is_path(*index) || !arguments.grammar.paths);
+        let operands =
+            operands.filter_map(|(_, operand)| command.words.get(operand.at)).filter(|word| !word.text.is_empty());
+        let paths = operands.flat_map(|word| {
+            operand_paths(word, &command.folder).into_iter().map(|path| (path.to_lowercase(), word.glob))
+        });
         let test = |(path, wildcards): (String, bool)| {
-            if path.starts_with('/') && globs.iter().any(|glob| glob::matches_path(glob, &path, Reading { wildcards, tree: false })) {
+            if path.starts_with('/')
+                && globs.iter().any(|glob| glob::matches_path(glob, &path, Reading { wildcards, tree: false }))
+            {
                 return Some(Match::Surely);
             }
             let pointed = !is_known(&path) && is_known(path::name(&path));
@@ -129,7 +161,9 @@ fn align(wanted: &[String], operands: &[Operand], command: &Command, first: bool
         let word = command.word(operand.at);
         let rest = operands.get(index + 1..).unwrap_or(&[]);
         if glob::matches(glob, &word.to_lowercase()) {
-            return align(later, rest, command, false, guessing).map(|known| known + usize::from(glob != "*")).or(guess);
+            return align(later, rest, command, false, guessing)
+                .map(|known| known + usize::from(glob != "*"))
+                .or(guess);
         }
         let unknown = guessing && !is_known(word);
         if unknown && adjacent && plain && guess.is_none() && glob::could_equal(word, glob) {

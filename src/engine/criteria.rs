@@ -44,10 +44,18 @@ impl Scene<'_> {
         // An exception never speaks for a whole script on the strength of a regex.
         let per_command = compiled.commands.is_some()
             || compiled.calls.is_some()
-            || (exact && self.script.is_some() && compiled.regexes.is_some() && compiled.writes.is_none() && compiled.reads.is_none());
+            || (exact
+                && self.script.is_some()
+                && compiled.regexes.is_some()
+                && compiled.writes.is_none()
+                && compiled.reads.is_none());
         let mut hits = Vec::new();
         if per_command {
-            let all: Vec<_> = if compiled.commands.is_some() { commands.to_vec() } else { (0..self.analysis.commands.len()).collect() };
+            let all: Vec<_> = if compiled.commands.is_some() {
+                commands.to_vec()
+            } else {
+                (0..self.analysis.commands.len()).collect()
+            };
             for index in all {
                 hits.extend(self.command_hit(rule, index, exact)?);
             }
@@ -60,8 +68,15 @@ impl Scene<'_> {
         if hits.is_empty() {
             return Ok(hits);
         }
-        let searched = compiled.regexes.as_ref().filter(|_| !per_command).map(|regexes| self.search_call(rule, regexes)).transpose()?;
-        let unfinished = (compiled.placeholders.is_some() || written.min_length.is_some()).then(|| self.unfinished(rule)).transpose()?;
+        let searched = compiled
+            .regexes
+            .as_ref()
+            .filter(|_| !per_command)
+            .map(|regexes| self.search_call(rule, regexes))
+            .transpose()?;
+        let unfinished = (compiled.placeholders.is_some() || written.min_length.is_some())
+            .then(|| self.unfinished(rule))
+            .transpose()?;
         for found in [searched, unfinished].into_iter().flatten() {
             let Some(found) = found else { return Ok(Vec::new()) };
             hits.iter_mut().for_each(|hit| hit.found.clone_from(&found));
@@ -85,7 +100,9 @@ impl Scene<'_> {
         let compiled = rule.compiled(self.book);
         let Some(command) = self.analysis.commands.get(index) else { return Ok(None) };
         let matched = match (&compiled.commands, exact) {
-            (Some(_), true) => self.patterns(rule, command).any(|pattern| self.covers(pattern, command)).then_some(Match::Surely),
+            (Some(_), true) => {
+                self.patterns(rule, command).any(|pattern| self.covers(pattern, command)).then_some(Match::Surely)
+            }
             (Some(_), false) => self.patterns(rule, command).filter_map(|pattern| self.test(pattern, command)).max(),
             (None, _) => (!exact || is_exact(command)).then_some(Match::Surely),
         };
@@ -97,7 +114,12 @@ impl Scene<'_> {
         if let (Some(regexes), Some(_)) = (&compiled.regexes, &found) {
             found = search(regexes, &self.analysis.text(command))?;
         }
-        Ok(found.map(|found| Hit { subject: Subject::Command(index), command: Some(index), maybe: matched == Match::Maybe, found }))
+        Ok(found.map(|found| Hit {
+            subject: Subject::Command(index),
+            command: Some(index),
+            maybe: matched == Match::Maybe,
+            found,
+        }))
     }
 
     fn file_hits(&self, rule: &Rule, hit: &Hit, exact: bool) -> Vec<Hit> {
@@ -107,15 +129,19 @@ impl Scene<'_> {
         let matching = |mode, globs| {
             let files = self.analysis.files.iter().enumerate().filter(move |(_, file)| file.mode == mode);
             let files = files.filter(|(_, file)| hit.command.is_none_or(|command| file.commands.contains(&command)));
-            let files = files.filter(move |(_, file)| !exact || (is_known(&file.path.text) && !(file.redirect && hit.command.is_some())));
+            let files = files.filter(move |(_, file)| {
+                !exact || (is_known(&file.path.text) && !(file.redirect && hit.command.is_some()))
+            });
             files.filter(move |(index, _)| self.file_is_among(*index, globs, loosely)).collect::<Vec<_>>()
         };
         let sides = [(Mode::Read, &compiled.reads), (Mode::Write, &compiled.writes)];
-        let sides: Vec<_> = sides.into_iter().filter_map(|(mode, globs)| Some(matching(mode, globs.as_ref()?))).collect();
+        let sides: Vec<_> =
+            sides.into_iter().filter_map(|(mode, globs)| Some(matching(mode, globs.as_ref()?))).collect();
         let files = sides.last().filter(|_| sides.iter().all(|side| !side.is_empty())).into_iter().flatten();
         let hit = |(index, file): &(usize, &crate::shell::Access)| {
             let command = hit.command.or(file.commands.clone().next());
-            let guessed = command.and_then(|command| self.analysis.commands.get(command)).is_some_and(|command| command.guessed);
+            let guessed =
+                command.and_then(|command| self.analysis.commands.get(command)).is_some_and(|command| command.guessed);
             Hit { subject: Subject::File(*index), command, maybe: hit.maybe || guessed, found: hit.found.clone() }
         };
         files.map(hit).collect()
@@ -128,8 +154,12 @@ impl Scene<'_> {
         match (selected, self.script, self.call.scalar("prompt")) {
             (None, Some(script), _) => visit("command", script),
             (None, _, Some(prompt)) if self.call.kind() != Kind::Stop => visit("prompt", prompt),
-            (None, ..) if self.call.tools.is_empty() => self.call.scalar("last_assistant_message").into_iter().for_each(|text| visit("message", text)),
-            _ if self.call.tools.is_empty() => fields::each(&Value::Object(self.call.scalars.clone()), selected, false, &mut strings),
+            (None, ..) if self.call.tools.is_empty() => {
+                self.call.scalar("last_assistant_message").into_iter().for_each(|text| visit("message", text))
+            }
+            _ if self.call.tools.is_empty() => {
+                fields::each(&Value::Object(self.call.scalars.clone()), selected, false, &mut strings)
+            }
             _ => fields::each(&self.call.input, selected, opens_json, &mut strings),
         }
     }
@@ -151,13 +181,19 @@ impl Scene<'_> {
         self.each_text(rule, true, &mut |path, text| {
             *length.get_or_insert(0) += text.trim().chars().count();
             match if regexes.is_empty() { Ok(Vec::new()) } else { fields::placeholders(text, regexes) } {
-                Ok(hits) => faults.extend(hits.iter().map(|hit| format!("`{hit}` in {}", shorten(path, 100))).take(100 - faults.len().min(100))),
+                Ok(hits) => faults.extend(
+                    hits.iter()
+                        .map(|hit| format!("`{hit}` in {}", shorten(path, 100)))
+                        .take(100 - faults.len().min(100)),
+                ),
                 Err(cause) => error = Some(cause.clone()),
             }
         });
         match (rule.written().min_length, length) {
             (Some(1..), None) => faults.push("no text in any field that is known to hold it".to_owned()),
-            (Some(least), Some(length)) if length < least as usize => faults.push(format!("only {length} of at least {least} characters")),
+            (Some(least), Some(length)) if length < least as usize => {
+                faults.push(format!("only {length} of at least {least} characters"))
+            }
             _ => {}
         }
         error.map_or_else(|| Ok((!faults.is_empty()).then(|| faults.join(", "))), Err)

@@ -41,7 +41,8 @@ impl Scene<'_> {
         if !is_exact(command) || !glob::matches(&pattern.program, &command.program) || !same_options {
             return false;
         }
-        let (paths, words): (Vec<_>, Vec<_>) = given.operands.iter().enumerate().partition(|(index, _)| given.is_path(*index));
+        let (paths, words): (Vec<_>, Vec<_>) =
+            given.operands.iter().enumerate().partition(|(index, _)| given.is_path(*index));
         let (wanted_paths, wanted_words): (Vec<_>, Vec<_>) = pattern.operands.iter().partition(|wanted| wanted.path);
         // With two undeclared options, `--from a --to b` must not cover `--to a --from b`.
         let ambiguous = wanted_words.iter().filter(|wanted| wanted.after.is_some()).count() > 1;
@@ -50,11 +51,15 @@ impl Scene<'_> {
                 let word = command.word(operand.at);
                 let owner = want.after.and_then(|index| wanted.options.get(index)).filter(|_| ambiguous);
                 want.globs.iter().any(|glob| glob::matches(&self.with_home(glob), word))
-                    && owner.is_none_or(|owner| given.options.iter().any(|option| option.same_as(owner) && value_of(option, command) == word))
+                    && owner.is_none_or(|owner| {
+                        given.options.iter().any(|option| option.same_as(owner) && value_of(option, command) == word)
+                    })
             });
         let globs: Vec<_> = wanted_paths.iter().flat_map(|wanted| operand_globs(&wanted.globs, self.place)).collect();
         let mut paths = paths.iter().filter_map(|(_, operand)| command.words.get(operand.at)).peekable();
-        same_words && paths.peek().is_some() != globs.is_empty() && paths.all(|word| self.path_is_covered(word, &command.folder, &globs))
+        same_words
+            && paths.peek().is_some() != globs.is_empty()
+            && paths.all(|word| self.path_is_covered(word, &command.folder, &globs))
     }
 
     /// Both the path as written and where its symlinks lead must be covered.
@@ -70,26 +75,39 @@ impl Scene<'_> {
         // A wildcard may stand for the project itself, or for a folder above it.
         let holds_vital = |path: &String| {
             let mut vital = self.place.roots.iter().chain(&self.place.home).flat_map(|folder| path::ancestors(folder));
-            vital.any(|vital| path == vital || (word.glob && glob::matches_path(&glob::escape(vital), path, Reading { wildcards: true, tree: false })))
+            vital.any(|vital| {
+                path == vital
+                    || (word.glob
+                        && glob::matches_path(&glob::escape(vital), path, Reading { wildcards: true, tree: false }))
+            })
         };
         let named = |path: &String| globs.iter().any(|glob| *glob == glob::escape(path));
-        !climbs && paths.iter().enumerate().any(|path| covered(path.1) && covered(&real(path))) && paths.iter().all(|path| !holds_vital(path) || named(path))
+        !climbs
+            && paths.iter().enumerate().any(|path| covered(path.1) && covered(&real(path)))
+            && paths.iter().all(|path| !holds_vital(path) || named(path))
     }
 
     /// The exception that lifts `hit` of `rule`. One from a layer above the rule's does not, as any layer may tighten.
     pub fn lifter<'r>(&self, rule: &Rule, hit: &Hit, exceptions: &[Exception<'r>]) -> Option<&'r Rule> {
         let applies = |exception: &&Exception| {
             let lifts = exception.rule.written().lifts.as_ref();
-            exception.rule.set_by >= rule.set_by && lifts.is_none_or(|names| names.iter().any(|name| rule.is_named(name)))
+            exception.rule.set_by >= rule.set_by
+                && lifts.is_none_or(|names| names.iter().any(|name| rule.is_named(name)))
         };
-        let covering = |subject| exceptions.iter().filter(|e| e.covered.contains(&subject)).find(applies).map(|e| e.rule);
+        let covering =
+            |subject| exceptions.iter().filter(|e| e.covered.contains(&subject)).find(applies).map(|e| e.rule);
         let by_command = |file: usize| {
-            let access = self.analysis.files.get(file).filter(|access| !access.redirect && !access.commands.is_empty())?;
+            let access =
+                self.analysis.files.get(file).filter(|access| !access.redirect && !access.commands.is_empty())?;
             covering(Subject::Command(access.commands.start))
         };
         let by_all_commands = || {
-            let all: Option<Vec<_>> = (0..self.analysis.commands.len()).map(|index| covering(Subject::Command(index))).collect();
-            all?.pop().filter(|_| self.analysis.problem.is_none() && !self.analysis.files.iter().any(|file| file.redirect && file.mode == Mode::Write))
+            let all: Option<Vec<_>> =
+                (0..self.analysis.commands.len()).map(|index| covering(Subject::Command(index))).collect();
+            all?.pop().filter(|_| {
+                self.analysis.problem.is_none()
+                    && !self.analysis.files.iter().any(|file| file.redirect && file.mode == Mode::Write)
+            })
         };
         covering(Subject::Call).or_else(|| match hit.subject {
             Subject::File(file) => covering(hit.subject).or_else(|| by_command(file)),
@@ -101,9 +119,16 @@ impl Scene<'_> {
     /// The rule that approves the call, if rules with `approve = true` cover all of it and it writes nothing.
     pub fn approver<'r>(&self, exceptions: &[Exception<'r>]) -> Option<&'r Rule> {
         let analysis = &self.analysis;
-        let approving: Vec<_> = exceptions.iter().filter(|exception| exception.rule.written().approve == Some(true)).collect();
-        let covering = |subject| approving.iter().find(|exception| exception.covered.contains(&subject)).map(|exception| exception.rule);
-        if analysis.problem.is_some() || analysis.assigns || !analysis.unknown.is_empty() || analysis.files.iter().any(|file| file.mode == Mode::Write) {
+        let approving: Vec<_> =
+            exceptions.iter().filter(|exception| exception.rule.written().approve == Some(true)).collect();
+        let covering = |subject| {
+            approving.iter().find(|exception| exception.covered.contains(&subject)).map(|exception| exception.rule)
+        };
+        if analysis.problem.is_some()
+            || analysis.assigns
+            || !analysis.unknown.is_empty()
+            || analysis.files.iter().any(|file| file.mode == Mode::Write)
+        {
             return None;
         }
         if self.script.is_none() {
@@ -113,8 +138,19 @@ impl Scene<'_> {
         let mut approvers: Vec<&Rule> = Vec::new();
         for (index, command) in analysis.commands.iter().enumerate() {
             // `python -m pytest` spells out its inner command, so that needs no rule of its own.
-            let spells = |rule: &&Rule| rule.written().command.iter().flat_map(|all| all.iter()).any(|text| text.split(' ').any(|word| word == command.word(0)));
-            let inherited = command.wrapper.and_then(|wrapper| approvers.get(wrapper)).copied().filter(spells).filter(|_| is_exact(command));
+            let spells = |rule: &&Rule| {
+                rule.written()
+                    .command
+                    .iter()
+                    .flat_map(|all| all.iter())
+                    .any(|text| text.split(' ').any(|word| word == command.word(0)))
+            };
+            let inherited = command
+                .wrapper
+                .and_then(|wrapper| approvers.get(wrapper))
+                .copied()
+                .filter(spells)
+                .filter(|_| is_exact(command));
             approvers.push(covering(Subject::Command(index)).or(inherited)?);
         }
         approvers.pop()
@@ -123,11 +159,19 @@ impl Scene<'_> {
     /// The `allow` entry that covers this command and nothing else.
     pub fn exception_for(&self, command: &Command) -> Option<String> {
         let word = |(at, word): (usize, &Arg)| {
-            let is_path = command.arguments.operands.iter().enumerate().any(|(index, o)| o.at == at && command.arguments.is_path(index));
-            let text = if is_path { self.show_path(&path::resolve(&command.folder, &word.text)) } else { word.text.clone() };
+            let is_path = command
+                .arguments
+                .operands
+                .iter()
+                .enumerate()
+                .any(|(index, o)| o.at == at && command.arguments.is_path(index));
+            let text =
+                if is_path { self.show_path(&path::resolve(&command.folder, &word.text)) } else { word.text.clone() };
             quote(&if word.glob { text } else { glob::escape(&text) })
         };
-        let entry = (is_exact(command) && command.words.len() <= 16).then(|| command.words.iter().enumerate().map(word).collect::<Vec<_>>().join(" "))?;
-        (entry.len() <= 200 && Pattern::parse(&entry, self.book).iter().any(|pattern| self.covers(pattern, command))).then_some(entry)
+        let entry = (is_exact(command) && command.words.len() <= 16)
+            .then(|| command.words.iter().enumerate().map(word).collect::<Vec<_>>().join(" "))?;
+        (entry.len() <= 200 && Pattern::parse(&entry, self.book).iter().any(|pattern| self.covers(pattern, command)))
+            .then_some(entry)
     }
 }

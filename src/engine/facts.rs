@@ -21,7 +21,9 @@ impl Scene<'_> {
                 (Some(path), _) => {
                     let mut lines = Vec::new();
                     let selected = Globs::new([path.replace('.', "/")]);
-                    fields::each(&self.call.input, Some(&selected), true, &mut |_, value| lines.push(fields::line(value)));
+                    fields::each(&self.call.input, Some(&selected), true, &mut |_, value| {
+                        lines.push(fields::line(value))
+                    });
                     lines
                 }
                 (_, Some(fact)) => self.world.fact(name, &fact),
@@ -42,8 +44,18 @@ impl Scene<'_> {
             }
         };
         // With the record of the session lost, a gate assumes that anything may have been edited.
-        let assumed = |name: &str| name == "edited" && rule.decision() >= Decision::Ask && self.call.kind() == Kind::Gate && self.world.history().is_none();
-        written.when.iter().flatten().filter(|(name, _)| is_due(name)).all(|(name, globs)| has(name, globs) || assumed(name))
+        let assumed = |name: &str| {
+            name == "edited"
+                && rule.decision() >= Decision::Ask
+                && self.call.kind() == Kind::Gate
+                && self.world.history().is_none_or(|history| history.incomplete)
+        };
+        written
+            .when
+            .iter()
+            .flatten()
+            .filter(|(name, _)| is_due(name))
+            .all(|(name, globs)| has(name, globs) || assumed(name))
             && !written.unless.iter().flatten().filter(|(name, _)| is_due(name)).any(|(name, globs)| has(name, globs))
     }
 }

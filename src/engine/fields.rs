@@ -46,10 +46,12 @@ fn walk(value: &Value, path: &mut String, decodings: usize, visit: &mut dyn FnMu
     match value {
         Value::Object(fields) => fields.iter().for_each(|(key, inner)| enter(key, inner)),
         Value::Array(items) => items.iter().enumerate().for_each(|(index, inner)| enter(&index.to_string(), inner)),
-        Value::String(text) if decodings > 0 && (text.starts_with("{\"") || text.starts_with("[{")) => match serde_json::from_str(text) {
-            Ok(inner) => walk(&inner, path, decodings - 1, visit),
-            Err(_) => visit(path, value),
-        },
+        Value::String(text) if decodings > 0 && (text.starts_with("{\"") || text.starts_with("[{")) => {
+            match serde_json::from_str(text) {
+                Ok(inner) => walk(&inner, path, decodings - 1, visit),
+                Err(_) => visit(path, value),
+            }
+        }
         _ => visit(path, value),
     }
 }

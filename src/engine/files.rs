@@ -9,14 +9,18 @@ use crate::text::{is_unknown, path};
 
 /// The part of a glob or operand after a leading `~` or `$HOME`.
 pub fn after_home(text: &str) -> Option<&str> {
-    ["~", "$HOME", "$home"].iter().find_map(|home| text.strip_prefix(home)).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    ["~", "$HOME", "$home"]
+        .iter()
+        .find_map(|home| text.strip_prefix(home))
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl Scene<'_> {
     /// Whether a file of the analysis is among `globs`. Loosely, the path as written counts as well as the real one.
     pub fn file_is_among(&self, file: usize, globs: &Globs, loosely: bool) -> bool {
         let Some(access) = self.analysis.files.get(file) else { return false };
-        let reading = if loosely { Reading { wildcards: access.path.glob, tree: access.tree } } else { Reading::default() };
+        let reading =
+            if loosely { Reading { wildcards: access.path.glob, tree: access.tree } } else { Reading::default() };
         let real = self.real_path(file);
         let written = Some(access.path.text.as_str()).filter(|written| loosely && *written != real);
         std::iter::once(real).chain(written).any(|path| is_among(path, globs, reading, self.place, loosely))
@@ -26,7 +30,8 @@ impl Scene<'_> {
 fn is_among(path: &str, globs: &Globs, reading: Reading, place: &Place, loosely: bool) -> bool {
     // A path with no known root may well be in the project.
     let unrooted = (loosely && path.starts_with(is_unknown)).then_some(path);
-    let in_project: Vec<_> = place.roots.iter().filter_map(|root| path::within(root, path)).chain(unrooted).map(str::to_lowercase).collect();
+    let in_project: Vec<_> =
+        place.roots.iter().filter_map(|root| path::within(root, path)).chain(unrooted).map(str::to_lowercase).collect();
     let in_home = place.home.as_ref().and_then(|home| path::within(home, path)).map(str::to_lowercase);
     let absolute = path.to_lowercase();
     let test = |glob: &str, reading: Reading| {
@@ -55,9 +60,12 @@ pub fn operand_globs(globs: &[String], place: &Place) -> Vec<String> {
     let mut absolute = Vec::new();
     for glob in globs {
         if glob == VITAL {
-            absolute.extend(place.roots.iter().chain(&place.home).flat_map(|folder| path::ancestors(folder)).map(glob::escape));
+            absolute.extend(
+                place.roots.iter().chain(&place.home).flat_map(|folder| path::ancestors(folder)).map(glob::escape),
+            );
         } else if let Some(rest) = after_home(glob) {
-            absolute.extend(place.home.iter().map(|home| path::resolve(&glob::escape(home), rest.trim_start_matches('/'))));
+            absolute
+                .extend(place.home.iter().map(|home| path::resolve(&glob::escape(home), rest.trim_start_matches('/'))));
         } else if glob.starts_with('/') {
             absolute.push(glob.clone());
         } else {

@@ -22,7 +22,9 @@ pub fn detect_tests(book: &Rulebook, read: &dyn Fn(&str) -> Option<String>) -> O
     book.list("test-commands").iter().find_map(|entry| {
         let mut parts = entry.split(" | ");
         let (command, text) = (parts.next()?, "\n".to_owned() + &read(parts.next()?)?);
-        parts.all(|sign| sign.strip_prefix('!').map_or_else(|| text.contains(sign), |absent| !text.contains(absent))).then(|| command.to_owned())
+        parts
+            .all(|sign| sign.strip_prefix('!').map_or_else(|| text.contains(sign), |absent| !text.contains(absent)))
+            .then(|| command.to_owned())
     })
 }
 
@@ -31,7 +33,9 @@ impl Scene<'_> {
     fn writes_before(&self, command: Option<usize>) -> impl Iterator<Item = (&Access, &str)> {
         let end = if self.call.kind() == Kind::After { usize::MAX } else { command.unwrap_or(0) };
         let writes = self.analysis.files.iter().enumerate().filter(move |(_, file)| file.mode == Mode::Write);
-        let writes = writes.filter(move |(_, file)| file.commands.start < end || (end > 0 && file.commands.start == end && file.commands.is_empty()));
+        let writes = writes.filter(move |(_, file)| {
+            file.commands.start < end || (end > 0 && file.commands.start == end && file.commands.is_empty())
+        });
         writes.filter_map(|(index, file)| {
             let path = self.real_path(index);
             let relative = self.place.relative(path).or(path.starts_with(is_unknown).then_some(path))?;
@@ -45,7 +49,10 @@ impl Scene<'_> {
     }
 
     pub fn passed(&self, command: Option<usize>) -> Vec<String> {
-        let earlier = self.world.given("passed").unwrap_or_else(|| self.world.history().unwrap_or_default().passed.into_iter().collect());
+        let earlier = self
+            .world
+            .given("passed")
+            .unwrap_or_else(|| self.world.history().unwrap_or_default().passed.into_iter().collect());
         let fresh = self.writes_before(command).next().is_none();
         earlier.into_iter().filter(|_| fresh).chain(self.proven(command)).collect()
     }
@@ -59,22 +66,30 @@ impl Scene<'_> {
             _ => command.and_then(|index| analysis.commands.get(index)).map_or(0, |command| command.proof),
         };
         let last_write = self.writes_before(command).map(|(file, _)| file.commands.start).max().unwrap_or(0);
-        let proven = analysis.proven(proof).filter(|index| *index >= last_write).filter_map(|index| analysis.commands.get(index));
+        let proven = analysis
+            .proven(proof)
+            .filter(|index| *index >= last_write)
+            .filter_map(|index| analysis.commands.get(index));
         let in_project = |folder: &str| self.place.relative(&self.world.real_path(folder)).is_some();
-        proven.filter(|command| command.is_known() && in_project(&command.folder)).map(|command| analysis.words(command)).collect()
+        proven
+            .filter(|command| command.is_known() && in_project(&command.folder))
+            .map(|command| analysis.words(command))
+            .collect()
     }
 
     /// The team's checks that have not passed since the last write.
     pub fn unchecked(&self, command: Option<usize>) -> Vec<String> {
         let mut checks = self.book.splice(&self.book.list("checks"));
         if checks.is_empty() {
-            checks = detect_tests(self.book, &|file| self.world.read(file)).map_or_else(|| self.book.list("default-checks"), |found| vec![found]);
+            checks = detect_tests(self.book, &|file| self.world.read(file))
+                .map_or_else(|| self.book.list("default-checks"), |found| vec![found]);
         }
         let passed = self.passed(command);
         let checks = checks.iter().flat_map(|check| check.split("&&")).map(str::trim);
         let pending = |check: &&str| {
             let words = shlex::split(check).unwrap_or_default();
-            let globs = Globs::new([words.iter().skip_while(|word| word.contains('=')).cloned().collect::<Vec<_>>().join(" ")]);
+            let globs =
+                Globs::new([words.iter().skip_while(|word| word.contains('=')).cloned().collect::<Vec<_>>().join(" ")]);
             !passed.iter().any(|line| globs.matches(line))
         };
         checks.filter(pending).map(str::to_owned).collect()

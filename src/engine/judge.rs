@@ -7,17 +7,17 @@ use super::call::{Call, Place};
 use super::criteria::{Hit, Subject};
 use super::exceptions::Exception;
 use super::scene::Scene;
+use super::template;
 use super::validators::{self, Pending};
 use super::verdict::{Finding, Lifted, Verdict};
 use super::world::World;
-use super::template;
 use crate::rulebook::event::{self, Kind};
 use crate::rulebook::written::Unasked;
 use crate::rulebook::{Decision, Policy, Rule};
 use crate::text::{is_known, quote, shorten};
 
 /// The id under which a fault in a rulebook is reported. No file can turn it off.
-const BROKEN: &str = "broken-rulebook";
+pub const BROKEN: &str = "broken-rulebook";
 /// More hits of one rule say nothing new, and would not fit in a reply.
 const MOST_HITS: usize = 8;
 
@@ -32,14 +32,18 @@ pub fn judge(policy: &Policy, call: &Call, place: &Place, world: &dyn World) -> 
         let is_whole = std::ptr::eq(scene.book, &policy.whole);
         let judges = |rule: &Rule| is_whole || scene.book.is_set(rule);
         // The first layer that needs the record decides what goes in it, so that no lower one can forge it.
-        if call.kind() == Kind::After && verdict.effects.is_none() && scene.book.rules.iter().any(|r| r.enabled && r.needs_history() && judges(r)) {
+        if call.kind() == Kind::After
+            && verdict.effects.is_none()
+            && scene.book.rules.iter().any(|r| r.enabled && r.needs_history() && judges(r))
+        {
             verdict.effects = Some(scene.effects());
         }
         scene.apply(&judges, &mut verdict, &mut pending);
     }
     validators::run(pending, &mut verdict);
     if let Some(error) = policy.errors.first() {
-        let more = if policy.errors.len() > 1 { format!(" (and {} more)", policy.errors.len() - 1) } else { String::new() };
+        let more =
+            if policy.errors.len() > 1 { format!(" (and {} more)", policy.errors.len() - 1) } else { String::new() };
         broken(format!("{error}{more}"), scenes.first().is_some_and(|scene| scene.only_reads), call, &mut verdict);
     }
     verdict.findings.sort_by_key(|finding| (std::cmp::Reverse(finding.decision), finding.maybe));
@@ -52,11 +56,15 @@ pub fn judge(policy: &Policy, call: &Call, place: &Place, world: &dyn World) -> 
 }
 
 fn broken(fault: String, only_reads: bool, call: &Call, verdict: &mut Verdict) {
-    let message = format!("A rulebook file is broken, so some rules may be off. {fault}. Run `qpolicy lint` to see how to mend it.");
+    let message = format!(
+        "A rulebook file is broken, so some rules may be off. {fault}. Run `qpolicy lint` to see how to mend it."
+    );
     match call.kind() {
         Kind::Gate if only_reads => {}
         Kind::Gate => verdict.findings.push(Finding::new(BROKEN, Decision::Ask, message)),
-        _ if [event::SESSION_START, event::PROMPT, event::STOP].contains(&call.event.as_str()) => verdict.notices.push(message),
+        _ if [event::SESSION_START, event::PROMPT, event::STOP].contains(&call.event.as_str()) => {
+            verdict.notices.push(message)
+        }
         _ => {}
     }
 }
@@ -64,7 +72,9 @@ fn broken(fault: String, only_reads: bool, call: &Call, verdict: &mut Verdict) {
 /// Whether one rule holds, be it off or lifted. This is what an example tests.
 pub fn holds(scene: &Scene, rule: &Rule) -> bool {
     let hits = scene.hits(rule, &Vec::from_iter(0..scene.analysis.commands.len())).unwrap_or_default();
-    let Some(validator) = rule.written().validator.as_ref().filter(|validator| !validator.0.is_empty()) else { return !hits.is_empty() };
+    let Some(validator) = rule.written().validator.as_ref().filter(|validator| !validator.0.is_empty()) else {
+        return !hits.is_empty();
+    };
     let mut verdict = Verdict::default();
     validators::run(validators::pending(scene, rule, &hits, &validator.0), &mut verdict);
     !verdict.findings.is_empty()
@@ -76,13 +86,20 @@ impl<'a> Scene<'a> {
         let rules = &self.book.rules;
         let mut about = vec![Vec::new(); if self.analysis.commands.is_empty() { 0 } else { rules.len() }];
         for (index, command) in self.analysis.commands.iter().enumerate() {
-            let named: Rc<[usize]> = if is_known(&command.program) { self.book.rules_about(&command.program) } else { (0..rules.len()).collect() };
+            let named: Rc<[usize]> = if is_known(&command.program) {
+                self.book.rules_about(&command.program)
+            } else {
+                (0..rules.len()).collect()
+            };
             named.iter().for_each(|rule| about.get_mut(*rule).into_iter().for_each(|commands| commands.push(index)));
         }
         let event = self.call.event.as_str();
         let is_due = |rule: &Rule| rule.is_on(event) || (event == event::PRE_SKILL && rule.is_on(event::PRE_TOOL));
         let possible = |(rule, commands): &(&Rule, Vec<usize>)| {
-            rule.enabled && !(commands.is_empty() && rule.needs_command()) && !(rule.needs_files() && self.analysis.files.is_empty()) && is_due(rule)
+            rule.enabled
+                && !(commands.is_empty() && rule.needs_command())
+                && !(rule.needs_files() && self.analysis.files.is_empty())
+                && is_due(rule)
         };
         rules.iter().zip(about.into_iter().chain(std::iter::repeat(Vec::new()))).filter(possible).collect()
     }
@@ -97,21 +114,34 @@ impl<'a> Scene<'a> {
             }
             match self.hits(rule, &commands) {
                 Ok(hits) if hits.is_empty() => {}
-                Ok(hits) if allows => exceptions.push(Exception { rule, covered: hits.iter().map(|hit| hit.subject).collect() }),
+                Ok(hits) if allows => {
+                    exceptions.push(Exception { rule, covered: hits.iter().map(|hit| hit.subject).collect() })
+                }
                 Ok(hits) => matches.push((rule, hits)),
-                Err(cause) => broken(format!("{}: a regex of `{}` does not compile: {cause}", rule.spot(), rule.id), false, self.call, verdict),
+                Err(cause) => broken(
+                    format!("{}: a regex of `{}` does not compile: {cause}", rule.spot(), rule.id),
+                    false,
+                    self.call,
+                    verdict,
+                ),
             }
         }
         for (rule, mut hits) in matches {
             hits.retain(|hit| {
                 let lifter = self.lifter(rule, hit, &exceptions);
-                verdict.lifted.extend(lifter.map(|by| Lifted { rule: rule.id.to_string(), subject: self.subject(hit), by: Rc::from(&*by.id) }));
+                verdict.lifted.extend(lifter.map(|by| Lifted {
+                    rule: rule.id.to_string(),
+                    subject: self.subject(hit),
+                    by: Rc::from(&*by.id),
+                }));
                 lifter.is_none()
             });
             hits.sort_by_key(|hit| hit.maybe);
             match &rule.written().validator {
                 Some(validator) => pending.extend(validators::pending(self, rule, &hits, &validator.0)),
-                None => verdict.findings.extend(hits.iter().take(MOST_HITS).filter_map(|hit| self.finding(rule, hit, None, ""))),
+                None => verdict
+                    .findings
+                    .extend(hits.iter().take(MOST_HITS).filter_map(|hit| self.finding(rule, hit, None, ""))),
             }
         }
         if self.call.kind() == Kind::Gate {
@@ -139,7 +169,10 @@ impl<'a> Scene<'a> {
         let command = hit.command.and_then(|index| self.analysis.commands.get(index));
         let subject = file.map_or_else(|| self.subject(hit), |file| self.show_path(file));
         let lines = |name: &str| match name {
-            "command" => Some(vec![shorten(&command.map_or_else(|| self.script.unwrap_or("").to_owned(), |c| self.analysis.line(c)), 2000)]),
+            "command" => Some(vec![shorten(
+                &command.map_or_else(|| self.script.unwrap_or("").to_owned(), |c| self.analysis.line(c)),
+                2000,
+            )]),
             "file" if file.is_some() || matches!(hit.subject, Subject::File(_)) => Some(vec![subject.clone()]),
             "file" => Some(self.analysis.files.iter().take(1).map(|file| self.show_path(&file.path.text)).collect()),
             "match" => Some(vec![if hit.found.is_empty() { subject.clone() } else { hit.found.clone() }]),
@@ -154,16 +187,29 @@ impl<'a> Scene<'a> {
         let message = written.message.as_deref().unwrap_or("");
         let lifting = command.filter(|_| decision == Decision::Ask && matches!(hit.subject, Subject::Command(_)));
         Some(Finding {
-            spot: rule.amended_in.last().map(|source| source.spot("amend").at(&rule.id)).or_else(|| rule.source().map(|_| rule.spot())),
+            spot: rule
+                .amended_in
+                .last()
+                .map(|source| source.spot("amend").at(&rule.id))
+                .or_else(|| rule.source().map(|_| rule.spot())),
             found: hit.found.clone(),
             maybe: hit.maybe,
-            instead: written.instead.as_deref().filter(|instead| !instead.is_empty()).map(|instead| template::fill(instead, words)),
+            instead: written
+                .instead
+                .as_deref()
+                .filter(|instead| !instead.is_empty())
+                .map(|instead| template::fill(instead, words)),
             output: if message.contains("{output}") { String::new() } else { output.to_owned() },
             once: written.once.filter(|_| decision == Decision::Inform || matches!(kind, Kind::After | Kind::Stop)),
-            waivable: self.book.setting(|file| file.when_cannot_ask) == Some(Unasked::Pass) && rule.decision() == Decision::Ask,
+            waivable: self.book.setting(|file| file.when_cannot_ask) == Some(Unasked::Pass)
+                && rule.decision() == Decision::Ask,
             exception: lifting.and_then(|command| self.exception_for(command)),
             subject: subject.clone(),
-            ..Finding::new(&rule.id, decision, template::fill(message.trim(), |name| lines(name).map(|lines| lines.join("\n"))))
+            ..Finding::new(
+                &rule.id,
+                decision,
+                template::fill(message.trim(), |name| lines(name).map(|lines| lines.join("\n"))),
+            )
         })
     }
 }

@@ -16,8 +16,8 @@ mod verdict;
 mod world;
 
 pub use call::{Call, Place};
-pub use history::{Effects, detect_tests};
-pub use judge::{holds, judge};
+pub use history::{detect_tests, typed};
+pub use judge::{BROKEN, holds, judge};
 pub use scene::Scene;
 pub use template::names as template_names;
 pub use verdict::{Finding, Verdict};

@@ -37,7 +37,11 @@ impl<'a> Scene<'a> {
         let mut names: Vec<_> = call.tools.iter().map(|name| tool_key(name)).collect();
         let tables = book.tools(&names);
         let values = |keys: fn(&Tool) -> &[String]| -> Vec<&'a str> {
-            let mut values: Vec<_> = tables.iter().flat_map(|(_, tool)| keys(tool)).flat_map(|key| fields::strings_at(&call.input, key)).collect();
+            let mut values: Vec<_> = tables
+                .iter()
+                .flat_map(|(_, tool)| keys(tool))
+                .flat_map(|key| fields::strings_at(&call.input, key))
+                .collect();
             values.dedup();
             values
         };
@@ -48,20 +52,29 @@ impl<'a> Scene<'a> {
         let base = path::resolve(place.root(), call.folder.as_deref().unwrap_or(""));
         let folder = path::resolve(&base, values(|tool| &tool.chdir).first().unwrap_or(&""));
         let dialect = tables.iter().find_map(|(_, tool)| tool.dialect).unwrap_or_default();
-        let read = |script, folder: &str| shell::analyse(script, &Start { folder, home: place.home.as_deref(), dialect }, book);
+        let read = |script, folder: &str| {
+            shell::analyse(script, &Start { folder, home: place.home.as_deref(), dialect }, book)
+        };
         let mut analysis = script.map(|script| read(script, &folder)).unwrap_or_default();
         if let Some(script) = script.filter(|_| call.folder_follows && !analysis.ends_in.contains(&folder)) {
             // The script has moved the shell here, so it began wherever it would have had to.
             let mut starts = path::ancestors(&folder).skip(1).take_while(|start| place.relative(start).is_some());
-            analysis = starts.find_map(|start| Some(read(script, start)).filter(|moved| moved.ends_in.contains(&folder))).unwrap_or(analysis);
+            analysis = starts
+                .find_map(|start| Some(read(script, start)).filter(|moved| moved.ends_in.contains(&folder)))
+                .unwrap_or(analysis);
         }
 
         let patches = values(|tool| &tool.patch);
-        let patched = patches.iter().flat_map(|patch| patch.lines()).filter_map(|line| PATCH_HEADERS.iter().find_map(|h| line.trim().strip_prefix(h)));
-        let writes = values(|tool| &tool.writes).into_iter().chain(patched.map(str::trim)).map(|file| (file, Mode::Write));
+        let patched = patches
+            .iter()
+            .flat_map(|patch| patch.lines())
+            .filter_map(|line| PATCH_HEADERS.iter().find_map(|h| line.trim().strip_prefix(h)));
+        let writes =
+            values(|tool| &tool.writes).into_iter().chain(patched.map(str::trim)).map(|file| (file, Mode::Write));
         let reads = values(|tool| &tool.reads).into_iter().map(|file| (file, Mode::Read));
         for (file, mode) in writes.chain(reads).filter(|_| call.event != event::POST_FAILURE) {
-            let from_home = file.strip_prefix("~/").map(|rest| path::resolve(&place.home.clone().unwrap_or(UNKNOWN.into()), rest));
+            let from_home =
+                file.strip_prefix("~/").map(|rest| path::resolve(&place.home.clone().unwrap_or(UNKNOWN.into()), rest));
             let path = Arg::literal(from_home.unwrap_or_else(|| path::resolve(&folder, file)));
             analysis.files.push(Access { path, mode, tree: false, commands: 0..0, redirect: false });
         }
@@ -75,7 +88,8 @@ impl<'a> Scene<'a> {
             real_paths: vec![OnceCell::new(); analysis.files.len()],
             analysis,
             lacks_command: script.is_none() && any(|tool| !tool.command.is_empty()) && !any(|tool| tool.detaches),
-            only_reads: any(|tool| !tool.reads.is_empty()) && !any(|tool| tool.writes.len() + tool.command.len() + tool.patch.len() > 0),
+            only_reads: any(|tool| !tool.reads.is_empty())
+                && !any(|tool| tool.writes.len() + tool.command.len() + tool.patch.len() > 0),
             detached: any(|tool| tool.detaches) || call.input.get("run_in_background") == Some(&Value::Bool(true)),
         }
     }

@@ -3,7 +3,9 @@
 /// Splits `template` into plain text and the name that follows it, if any.
 fn pieces(template: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     template.split_inclusive('}').map(|piece| {
-        let is_name = |name: &str| name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+        let is_name = |name: &str| {
+            name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
+        };
         let found = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{'));
         // `${HOME}` and `{{name}}` belong to other languages.
         match found.filter(|(before, name)| is_name(name) && !before.ends_with(['$', '{', '@'])) {

@@ -24,7 +24,8 @@ pub struct Pending<'a> {
 }
 
 pub fn pending<'a>(scene: &'a Scene<'a>, rule: &'a Rule, hits: &[Hit], words: &[String]) -> Vec<Pending<'a>> {
-    let mut words = if words.iter().any(|word| word.starts_with('@')) { splice_known(scene, words) } else { words.to_vec() };
+    let mut words =
+        if words.iter().any(|word| word.starts_with('@')) { splice_known(scene, words) } else { words.to_vec() };
     let Some((program, first)) = words.first().zip(hits.first()) else { return Vec::new() };
     if program.starts_with("builtin:") && words.len() == 1 {
         words.push(FILE.to_owned());
@@ -34,22 +35,41 @@ pub fn pending<'a>(scene: &'a Scene<'a>, rule: &'a Rule, hits: &[Hit], words: &[
     }
     let files = |hit: &Hit| match hit.subject {
         Subject::File(index) => scene.analysis.files.get(index).map(|file| vec![file.path.clone()]).unwrap_or_default(),
-        _ if scene.call.kind() == Kind::Stop => {
-            scene.edited(None).iter().map(|path| crate::shell::Arg::literal(crate::text::path::resolve(scene.place.root(), path))).collect()
-        }
+        _ if scene.call.kind() == Kind::Stop => scene
+            .edited(None)
+            .iter()
+            .map(|path| crate::shell::Arg::literal(crate::text::path::resolve(scene.place.root(), path)))
+            .collect(),
         _ => {
-            let written = scene.analysis.files.iter().filter(|file| file.mode == Mode::Write && scene.place.relative(&file.path.text).is_some());
+            let written = scene
+                .analysis
+                .files
+                .iter()
+                .filter(|file| file.mode == Mode::Write && scene.place.relative(&file.path.text).is_some());
             written.map(|file| file.path.clone()).collect()
         }
     };
-    let run = |hit: &Hit, file: String| Pending { scene, rule, hit: hit.clone(), argv: words.iter().map(|word| word.replace(FILE, &file)).collect(), file: Some(file) };
-    hits.iter().flat_map(|hit| files(hit).into_iter().flat_map(|path| scene.world.existing(&path)).map(|file| run(hit, file))).collect()
+    let run = |hit: &Hit, file: String| Pending {
+        scene,
+        rule,
+        hit: hit.clone(),
+        argv: words.iter().map(|word| word.replace(FILE, &file)).collect(),
+        file: Some(file),
+    };
+    hits.iter()
+        .flat_map(|hit| files(hit).into_iter().flat_map(|path| scene.world.existing(&path)).map(|file| run(hit, file)))
+        .collect()
 }
 
 /// Splices lists into an argv, where a word such as `@file` that names no list is an argument.
 fn splice_known(scene: &Scene, words: &[String]) -> Vec<String> {
-    let is_list = |word: &String| crate::rulebook::list_name(word).is_some_and(|name| scene.book.list_names().any(|list| list == name));
-    words.iter().flat_map(|word| if is_list(word) { scene.book.splice(std::slice::from_ref(word)) } else { vec![word.clone()] }).collect()
+    let is_list = |word: &String| {
+        crate::rulebook::list_name(word).is_some_and(|name| scene.book.list_names().any(|list| list == name))
+    };
+    words
+        .iter()
+        .flat_map(|word| if is_list(word) { scene.book.splice(std::slice::from_ref(word)) } else { vec![word.clone()] })
+        .collect()
 }
 
 /// Validators of single files go first. If one of them objects, those of the whole project would only repeat it.
@@ -64,8 +84,13 @@ pub fn run(mut pending: Vec<Pending>, verdict: &mut Verdict) {
         }
         let written = rule.written();
         let timeout = Duration::try_from_secs_f64(written.timeout.unwrap_or(60.0)).unwrap_or(Duration::MAX);
-        match done.entry(argv).or_insert_with(|| scene.world.validate(argv, timeout, written.tail.unwrap_or(30) as usize)) {
-            Validation::Passed if file.is_none() => verdict.effects.iter_mut().for_each(|effects| effects.passed.push(argv.join(" "))),
+        match done
+            .entry(argv)
+            .or_insert_with(|| scene.world.validate(argv, timeout, written.tail.unwrap_or(30) as usize))
+        {
+            Validation::Passed if file.is_none() => {
+                verdict.effects.iter_mut().for_each(|effects| effects.passed.push(argv.join(" ")))
+            }
             Validation::Passed => {}
             Validation::Failed(output) => {
                 if let Some(mut finding) = scene.finding(rule, hit, file.as_deref(), output) {
@@ -86,7 +111,10 @@ pub fn run(mut pending: Vec<Pending>, verdict: &mut Verdict) {
                         continue;
                     }
                 };
-                verdict.findings.push(Finding { spot: rule.source().map(|_| rule.spot()), ..Finding::new(&rule.id, decision, message) });
+                verdict.findings.push(Finding {
+                    spot: rule.source().map(|_| rule.spot()),
+                    ..Finding::new(&rule.id, decision, message)
+                });
             }
         }
     }

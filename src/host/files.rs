@@ -33,7 +33,12 @@ pub fn read_text(path: &Path) -> Option<String> {
 pub fn real_path(path: &str) -> String {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
-        let Some(existing) = path::ancestors(&path).filter(|_| path.starts_with('/') && path.len() < 4096).find(|p| fs::symlink_metadata(p).is_ok()) else { break };
+        let Some(existing) = path::ancestors(&path)
+            .filter(|_| path.starts_with('/') && path.len() < 4096)
+            .find(|p| fs::symlink_metadata(p).is_ok())
+        else {
+            break;
+        };
         let rest = path::within(existing, &path).unwrap_or("");
         if let Ok(real) = fs::canonicalize(existing) {
             return path::resolve(&real.to_string_lossy(), rest);
@@ -53,10 +58,18 @@ pub fn existing(word: &Arg) -> Vec<String> {
                 return folders.iter().map(|folder| folder.join(name)).collect();
             }
             let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
-            entries.filter(|entry| glob::matches_name(name, &entry.file_name().to_string_lossy())).map(|entry| entry.path()).take(MOST_MATCHES).collect()
+            entries
+                .filter(|entry| glob::matches_name(name, &entry.file_name().to_string_lossy()))
+                .map(|entry| entry.path())
+                .take(MOST_MATCHES)
+                .collect()
         });
     }
-    found.iter().filter(|path| is_known(&word.text) && path.is_file()).map(|path| path.to_string_lossy().into_owned()).collect()
+    found
+        .iter()
+        .filter(|path| is_known(&word.text) && path.is_file())
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect()
 }
 
 /// Replaces a file in one step. A symlink stays a symlink, and the file keeps its permissions.

@@ -35,7 +35,12 @@ pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
         hasher.update((part.as_ref().len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    hasher.finalize().iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    hasher
+        .finalize()
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }
 
 pub fn create_private(folder: &Path) -> io::Result<()> {
@@ -46,7 +51,9 @@ pub fn create_private(folder: &Path) -> io::Result<()> {
 pub fn open_locked(path: &Path, create: bool) -> io::Result<File> {
     let open = || OpenOptions::new().read(true).append(true).create(create).mode(0o600).open(path);
     let file = match (open(), path.parent()) {
-        (Err(error), Some(folder)) if create && error.kind() == io::ErrorKind::NotFound => create_private(folder).and_then(|()| open()),
+        (Err(error), Some(folder)) if create && error.kind() == io::ErrorKind::NotFound => {
+            create_private(folder).and_then(|()| open())
+        }
         (opened, _) => opened,
     }?;
     // A hook that was suspended while it held the lock must not hold up the others for long.

@@ -10,7 +10,8 @@ use std::time::Duration;
 const STACK_BYTES: usize = 64 << 10;
 const TOO_SLOW: &str = "qpolicy: judging this call took too long, so it is refused. Make the input smaller, or simplify the rulebook's regexes.\n";
 const CRASHED: &str = "qpolicy: an internal failure kept this call from being judged, so it is refused.\n";
-const NOTICE: &str = "{\"systemMessage\":\"qpolicy: an internal failure or its time limit kept this event from being checked.\"}\n";
+const NOTICE: &str =
+    "{\"systemMessage\":\"qpolicy: an internal failure or its time limit kept this event from being checked.\"}\n";
 
 /// Whether a failure refuses. On a prompt or a stop it must not, or the user would be locked out.
 static REFUSES: AtomicBool = AtomicBool::new(true);
@@ -40,7 +41,10 @@ pub fn install() {
     }));
     // SAFETY: the stack is static and only the kernel uses it. The handler makes only async-signal-safe calls.
     unsafe {
-        libc::sigaltstack(&libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES }, null_mut());
+        libc::sigaltstack(
+            &libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES },
+            null_mut(),
+        );
         let mut action: libc::sigaction = zeroed();
         action.sa_sigaction = on_signal as extern "C" fn(c_int) as usize;
         action.sa_flags = libc::SA_ONSTACK;
@@ -70,7 +74,8 @@ fn set_timer(time: Duration) -> Duration {
 extern "C" fn on_signal(signal: c_int) {
     end_group(GROUP.load(SeqCst) as u32);
     let refuses = REFUSES.load(SeqCst);
-    let _ = if refuses { write(2, if signal == libc::SIGVTALRM { TOO_SLOW } else { CRASHED }) } else { write(1, NOTICE) };
+    let _ =
+        if refuses { write(2, if signal == libc::SIGVTALRM { TOO_SLOW } else { CRASHED }) } else { write(1, NOTICE) };
     // SAFETY: `_exit` is async-signal-safe.
     unsafe { libc::_exit(if refuses { 2 } else { 0 }) }
 }

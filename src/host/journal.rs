@@ -65,7 +65,9 @@ pub fn append(entry: &Entry) -> io::Result<()> {
 pub fn entries() -> io::Result<impl Iterator<Item = Option<Entry>>> {
     let state = folders::state()?;
     let opened = FILES.iter().rev().map(|name| File::open(state.join(name)));
-    let files = opened.filter(|file| !file.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)).collect::<io::Result<Vec<_>>>()?;
+    let files = opened
+        .filter(|file| !file.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound))
+        .collect::<io::Result<Vec<_>>>()?;
     let lines = files.into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
     Ok(lines.filter(|line| !line.is_empty()).map(|line| serde_json::from_slice(&line).ok()))
 }

@@ -55,7 +55,9 @@ pub fn run(argv: &[String], folder: &Path, timeout: Duration, keep: Keep) -> io:
             }
         }
         match ended {
-            Some((status, at)) if !readable || !open || at.elapsed() > Duration::from_millis(100) => break Some(status),
+            Some((status, at)) if !readable || !open || at.elapsed() > Duration::from_millis(100) => {
+                break Some(status);
+            }
             Some(_) => {}
             None => ended = child.try_wait()?.map(|status| (status, Instant::now())),
         }

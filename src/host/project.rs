@@ -29,6 +29,10 @@ impl Project {
         Self { root: start.to_owned(), sources: Vec::new() }
     }
 
+    pub fn has_rulebook(&self) -> bool {
+        self.sources.iter().any(|source| !source.foreign)
+    }
+
     /// The project by every path that it goes by, led by the worktree that `folder` is in.
     pub fn roots(&self, folder: Option<&str>) -> Vec<String> {
         let written = path::resolve("/", &self.root.to_string_lossy());
@@ -50,10 +54,12 @@ fn worktree(root: &Path, folder: &Path) -> Option<PathBuf> {
     let (ours, theirs) = (checkout(root)?, checkout(folder)?);
     let shared = |checkout: &Path| {
         let link = files::read_text(&checkout.join(".git"));
-        let own = checkout.join(link.as_deref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim));
+        let own =
+            checkout.join(link.as_deref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim));
         fs::canonicalize(own.join(files::read_text(&own.join("commondir")).as_deref().map_or(".", str::trim))).ok()
     };
-    (ours != theirs && shared(&ours)? == shared(&theirs)?).then(|| Some(theirs.join(root.strip_prefix(&ours).ok()?).components().collect()))?
+    (ours != theirs && shared(&ours)? == shared(&theirs)?)
+        .then(|| Some(theirs.join(root.strip_prefix(&ours).ok()?).components().collect()))?
 }
 
 pub fn is_rulebook(path: &Path) -> bool {
@@ -75,13 +81,17 @@ pub fn read_folder(folder: &Path, shown: &str, layer: Layer) -> Vec<Source> {
         Err(error) => return vec![Source::read(shown, layer, Err(error.to_string()))],
     };
     paths.sort();
-    let name = |path: &Path| format!("{}/{}", shown.trim_end_matches('/'), path.file_name().unwrap_or_default().to_string_lossy());
+    let name = |path: &Path| {
+        format!("{}/{}", shown.trim_end_matches('/'), path.file_name().unwrap_or_default().to_string_lossy())
+    };
     paths.iter().map(|path| read_file(path, &name(path), layer)).collect()
 }
 
 /// The organisation's files, then the user's.
 pub fn upper_layers() -> Vec<Source> {
     let mut sources = read_folder(Path::new(ORGANISATION), ORGANISATION, Layer::Organisation);
-    sources.extend(folders::user_policies().iter().flat_map(|folder| read_folder(folder, &folder.to_string_lossy(), Layer::User)));
+    sources.extend(
+        folders::user_policies().iter().flat_map(|folder| read_folder(folder, &folder.to_string_lossy(), Layer::User)),
+    );
     sources
 }

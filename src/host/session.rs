@@ -104,7 +104,9 @@ fn store(file: &mut File, mut state: State) -> io::Result<()> {
     state.version = VERSION;
     let History { edited, passed, incomplete } = &mut state.history;
     *incomplete |= edited.len() > MOST_LINES;
-    for lines in [edited, passed].into_iter().chain(state.said_in_session.values_mut()).chain(state.said_in_turn.values_mut()) {
+    for lines in
+        [edited, passed].into_iter().chain(state.said_in_session.values_mut()).chain(state.said_in_turn.values_mut())
+    {
         while lines.len() > MOST_LINES {
             lines.pop_last();
         }

@@ -29,7 +29,10 @@ fn record(project: &Project) -> io::Result<(PathBuf, Record)> {
     let root = files::real_path(&project.root.to_string_lossy());
     let documents = project.sources.iter().filter(|source| !source.foreign).map(|source| &source.document);
     let digest = folders::digest(documents.flat_map(|document| [&document.name, &document.text]));
-    Ok((folders::state()?.join("trust").join(folders::digest([&root]) + ".json"), Record { version: VERSION, root, digest }))
+    Ok((
+        folders::state()?.join("trust").join(folders::digest([&root]) + ".json"),
+        Record { version: VERSION, root, digest },
+    ))
 }
 
 pub fn of(project: &Project) -> Trust {

@@ -75,7 +75,11 @@ impl Rulebook {
         let mut found = self.tables(|name| keys.iter().any(|key| same_tool(name, key)));
         if self.files().any(|file| !file.tool.is_empty()) {
             let owners: Vec<_> = found.iter().map(|(name, _)| tool_key(name)).collect();
-            found.extend(self.tables(|name| owners.contains(&tool_key(name))).into_iter().filter(|(name, _)| owners.contains(&tool_key(name))));
+            found.extend(
+                self.tables(|name| owners.contains(&tool_key(name)))
+                    .into_iter()
+                    .filter(|(name, _)| owners.contains(&tool_key(name))),
+            );
         }
         found
     }
@@ -93,11 +97,27 @@ impl Rulebook {
             return rule.set_by > Layer::BuiltIn;
         }
         let written = rule.written();
-        let arrays = [&written.tool, &written.command, &written.regex, &written.calls, &written.placeholders, &written.field, &written.writes, &written.reads];
-        let items = arrays.into_iter().flatten().chain(written.conditions().map(|(_, globs)| globs)).flat_map(|items| items.iter());
+        let arrays = [
+            &written.tool,
+            &written.command,
+            &written.regex,
+            &written.calls,
+            &written.placeholders,
+            &written.field,
+            &written.writes,
+            &written.reads,
+        ];
+        let items = arrays
+            .into_iter()
+            .flatten()
+            .chain(written.conditions().map(|(_, globs)| globs))
+            .flat_map(|items| items.iter());
         let words: Vec<_> = items.flat_map(|item| item.split([' ', '|'])).map(str::to_owned).collect();
         let lists = self.unfold(&words).1;
-        self.files().any(|file| file.list.keys().any(|name| lists.contains(name)) || written.conditions().any(|(name, _)| file.fact.contains_key(name)))
+        self.files().any(|file| {
+            file.list.keys().any(|name| lists.contains(name))
+                || written.conditions().any(|(name, _)| file.fact.contains_key(name))
+        })
     }
 }
 
@@ -110,11 +130,18 @@ fn lay(rules: &mut Vec<Rule>, layer: &[Rc<Source>]) {
     let sound = |source: &Source, id: &String| !source.damaged.contains(id);
     for source in layer {
         let file = &source.file;
-        rules.retain(|rule| !file.rule.get_key_value(&*rule.id).is_some_and(|(id, written)| sound(source, id) && written.decision.is_some()));
+        rules.retain(|rule| {
+            !file
+                .rule
+                .get_key_value(&*rule.id)
+                .is_some_and(|(id, written)| sound(source, id) && written.decision.is_some())
+        });
         rules.reserve(file.rule.len() + file.deny.len() + file.ask.len() + file.allow.len());
         let tables = file.rule.iter().filter(|(id, written)| sound(source, id) && written.decision.is_some());
         rules.extend(tables.map(|(id, written)| Rule::table(id, written, source)));
-        for (decision, patterns) in [(Decision::Deny, &file.deny), (Decision::Ask, &file.ask), (Decision::Allow, &file.allow)] {
+        for (decision, patterns) in
+            [(Decision::Deny, &file.deny), (Decision::Ask, &file.ask), (Decision::Allow, &file.allow)]
+        {
             rules.extend(patterns.iter().map(|pattern| Rule::entry(decision, pattern, source)));
         }
     }
@@ -143,14 +170,24 @@ impl Grammars for Rulebook {
         if let Some(known) = self.grammars.borrow().get(name) {
             return known.clone();
         }
-        let names = |table: &str| braces::expand(&table.to_lowercase()).unwrap_or_default().iter().any(|table| builtin::names_program(table, name));
-        let declared = self.files().flat_map(|file| &file.program).filter(|(table, _)| names(table)).map(|(_, program)| program.clone());
+        let names = |table: &str| {
+            braces::expand(&table.to_lowercase())
+                .unwrap_or_default()
+                .iter()
+                .any(|table| builtin::names_program(table, name))
+        };
+        let declared = self
+            .files()
+            .flat_map(|file| &file.program)
+            .filter(|(table, _)| names(table))
+            .map(|(_, program)| program.clone());
         let merged = builtin::programs(&self.blob, name).chain(declared).reduce(|mut all, later| {
             all.extend(later);
             all
         });
         let grammar = merged.map(|mut program| {
-            for items in program.arrays().into_iter().filter(|items| items.iter().any(|item| item.contains(['@', ',']))) {
+            for items in program.arrays().into_iter().filter(|items| items.iter().any(|item| item.contains(['@', ','])))
+            {
                 items.0 = self.splice(items).iter().flat_map(|item| braces::expand(item).unwrap_or_default()).collect();
             }
             Rc::new(program)

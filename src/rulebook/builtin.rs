@@ -35,7 +35,10 @@ pub fn names(shelf: &[u8]) -> impl Iterator<Item = &str> {
 }
 
 /// The values on a shelf whose names are `wanted`.
-pub fn find<T: DeserializeOwned + Default>(shelf: &[u8], wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&str, T)> {
+pub fn find<T: DeserializeOwned + Default>(
+    shelf: &[u8],
+    wanted: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = (&str, T)> {
     entries::<(&str, &[u8])>(shelf).filter(move |(name, _)| wanted(name)).map(|(name, value)| (name, decode(value)))
 }
 
@@ -60,5 +63,7 @@ thread_local! {
 
 pub fn document(pack: &str) -> Rc<Document> {
     let found = PACKS.iter().position(|(name, _)| *name == pack);
-    DOCUMENTS.with(|documents| found.and_then(|at| documents.get(at)).cloned()).unwrap_or_else(|| Document::new(pack, ""))
+    DOCUMENTS
+        .with(|documents| found.and_then(|at| documents.get(at)).cloned())
+        .unwrap_or_else(|| Document::new(pack, ""))
 }

@@ -74,6 +74,11 @@ pub fn kind(name: &str) -> Kind {
     find(name).map_or(Kind::Notice, |(_, kind)| kind)
 }
 
+/// Whether the event is about a tool call.
+pub fn has_tool(name: &str) -> bool {
+    matches!(kind(name), Kind::Gate | Kind::After) || [PERMISSION, "PermissionDenied"].contains(&name)
+}
+
 impl Kind {
     pub fn carries(self, decision: Decision) -> bool {
         match decision {

@@ -24,14 +24,17 @@ impl Globs {
 
     /// Whether some glob passes `includes` and no exclusion passes `excludes`. Exclusions alone include the rest.
     pub fn holds(&self, includes: impl Fn(&str) -> bool, excludes: impl Fn(&str) -> bool) -> bool {
-        let included = self.included.iter().any(|glob| includes(glob)) || (self.included.is_empty() && !self.excluded.is_empty());
+        let included =
+            self.included.iter().any(|glob| includes(glob)) || (self.included.is_empty() && !self.excluded.is_empty());
         included && !self.excluded.iter().any(|glob| excludes(glob))
     }
 
     /// Matches a line of text. `**/` may also stand for nothing, as the line is often a path.
     pub fn matches(&self, line: &str) -> bool {
         let line = line.to_lowercase();
-        let test = |glob: &str| glob::matches(glob, &line) || (glob.contains("**/") && glob::matches(&glob.replace("**/", ""), &line));
+        let test = |glob: &str| {
+            glob::matches(glob, &line) || (glob.contains("**/") && glob::matches(&glob.replace("**/", ""), &line))
+        };
         self.holds(test, test)
     }
 }

@@ -29,7 +29,8 @@ pub struct Wanted {
 
 /// Why `text` is not a pattern, and how to mend it.
 pub fn fault(text: &str) -> Option<(&'static str, String, String)> {
-    let permission = text.split_once('(').filter(|(tool, _)| tool.starts_with(char::is_uppercase) && !tool.contains(' '));
+    let permission =
+        text.split_once('(').filter(|(tool, _)| tool.starts_with(char::is_uppercase) && !tool.contains(' '));
     if let Some((tool, inside)) = permission.and_then(|(tool, rest)| Some((tool, rest.strip_suffix(')')?))) {
         let help = match tool {
             "Bash" | "PowerShell" => format!("write only the command: `{}`", inside.trim_end_matches([':', '*', ' '])),
@@ -37,19 +38,30 @@ pub fn fault(text: &str) -> Option<(&'static str, String, String)> {
         };
         return Some(("permission-syntax", format!("`{text}` is Claude Code's permission syntax"), help));
     }
-    let bad = |cause: &str, help: &str| Some(("bad-pattern", format!("`{text}` is not a command pattern: {cause}"), help.to_owned()));
+    let bad = |cause: &str, help: &str| {
+        Some(("bad-pattern", format!("`{text}` is not a command pattern: {cause}"), help.to_owned()))
+    };
     let Some(words) = shlex::split(text) else { return bad("a quote is never closed", "close it") };
     let operator = |word: &str| matches!(word, "|" | "||" | "&&" | "&" | ";" | ">" | ">>" | "<");
     match words.first() {
         None => bad("it is empty", "name a program, or remove it"),
-        _ if text.split_whitespace().any(operator) && words.iter().any(|word| operator(word)) => {
-            bad("it holds a shell operator", "a pattern is one simple command; use `regex` for what is piped in, and `writes` for a redirect")
+        _ if text.split_whitespace().any(operator) && words.iter().any(|word| operator(word)) => bad(
+            "it holds a shell operator",
+            "a pattern is one simple command; use `regex` for what is piped in, and `writes` for a redirect",
+        ),
+        Some(first) if first.starts_with(['-', '^']) || first.contains('=') => {
+            bad("it does not start with a program", "start with the program's name")
         }
-        Some(first) if first.starts_with(['-', '^']) || first.contains('=') => bad("it does not start with a program", "start with the program's name"),
-        Some(_) if text.ends_with(":*") && words.last().is_some_and(|word| word.matches(':').count() == 1 && words.len() == 1) => {
+        Some(_)
+            if text.ends_with(":*")
+                && words.last().is_some_and(|word| word.matches(':').count() == 1 && words.len() == 1) =>
+        {
             bad("`:*` is Claude Code's permission syntax", "leave it out; further arguments never prevent a match")
         }
-        _ => words.iter().find_map(|word| glob::fault(word)).and_then(|cause| bad(cause, "close it, or write a literal one as `[[]`")),
+        _ => words
+            .iter()
+            .find_map(|word| glob::fault(word))
+            .and_then(|cause| bad(cause, "close it, or write a literal one as `[[]`")),
     }
 }
 
@@ -64,12 +76,15 @@ impl Pattern {
         let (mut variants, mut absent) = (vec![Vec::<Arg>::new()], Vec::new());
         for word in shlex::split(text).unwrap_or_default() {
             if let Some(option) = word.strip_prefix('!').filter(|rest| rest.starts_with(['-', '@', '/'])) {
-                let split = |option: String| option.split_once('=').map_or((option.clone(), None), |(a, b)| (a.to_owned(), Some(b.to_owned())));
+                let split = |option: String| {
+                    option.split_once('=').map_or((option.clone(), None), |(a, b)| (a.to_owned(), Some(b.to_owned())))
+                };
                 absent.extend(choices(option).into_iter().map(split));
                 continue;
             }
             let several = word != VITAL && (word.contains('{') || list_name(&word).is_some());
-            let is_path = |words: &[Arg]| !word.starts_with('-') && words.first().is_some_and(|_| takes_path(&read(words, book)));
+            let is_path =
+                |words: &[Arg]| !word.starts_with('-') && words.first().is_some_and(|_| takes_path(&read(words, book)));
             let spell = |words: Vec<Arg>| {
                 let all = if several && !is_path(&words) { choices(&word) } else { vec![word.clone()] };
                 all.into_iter().map(move |word| words.iter().cloned().chain([Arg::literal(word)]).collect())
@@ -81,7 +96,11 @@ impl Pattern {
             let wanted = |(index, operand): (usize, &crate::shell::Operand)| {
                 let word = &words.get(operand.at)?.text;
                 let path = word == VITAL || arguments.is_path(index);
-                Some(Wanted { globs: if path { choices(word) } else { vec![word.clone()] }, path, after: operand.after })
+                Some(Wanted {
+                    globs: if path { choices(word) } else { vec![word.clone()] },
+                    path,
+                    after: operand.after,
+                })
             };
             let operands = arguments.operands.iter().enumerate().filter_map(wanted).collect();
             Some(Self { program: program_name(&words.first()?.text), arguments, operands, absent: absent.clone() })

@@ -47,7 +47,13 @@ impl fmt::Display for Spot {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}: {}", self.document.name, self.document.line(self.span.start), text::shorten(&self.message, 300))
+        write!(
+            formatter,
+            "{}:{}: {}",
+            self.document.name,
+            self.document.line(self.span.start),
+            text::shorten(&self.message, 300)
+        )
     }
 }
 

@@ -39,7 +39,9 @@ impl Regexp {
     }
 
     fn unicode(&self) -> Result<&Regex, &String> {
-        let last_line = |error: regex::Error| error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ").to_owned();
+        let last_line = |error: regex::Error| {
+            error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ").to_owned()
+        };
         self.unicode.get_or_init(|| Regex::new(&self.source).map_err(last_line)).as_ref()
     }
 
@@ -49,14 +51,21 @@ impl Regexp {
             return Ok(Vec::new());
         }
         // On ASCII text the Unicode tables change nothing, and they are most of the cost of compiling.
-        let ascii = haystack.ascii.then(|| self.ascii.get_or_init(|| RegexBuilder::new(&self.source).unicode(false).build().ok()));
+        let ascii = haystack
+            .ascii
+            .then(|| self.ascii.get_or_init(|| RegexBuilder::new(&self.source).unicode(false).build().ok()));
         let regex = match ascii {
             Some(Some(regex)) => regex,
             _ => self.unicode()?,
         };
         let bytes = haystack.text.as_bytes();
         Ok(if self.source.contains("<hit>") {
-            regex.captures_iter(bytes).filter_map(|found| found.name("hit").or(found.get(0))).map(|hit| hit.range()).take(most).collect()
+            regex
+                .captures_iter(bytes)
+                .filter_map(|found| found.name("hit").or(found.get(0)))
+                .map(|hit| hit.range())
+                .take(most)
+                .collect()
         } else {
             regex.find_iter(bytes).map(|hit| hit.range()).take(most).collect()
         })
@@ -78,9 +87,9 @@ fn could_match(tree: &Ast, folded: &str) -> bool {
         Ast::Group(group) => could_match(&group.ast, folded),
         Ast::Repetition(repetition) => match &repetition.op.kind {
             RepetitionKind::OneOrMore
-            | RepetitionKind::Range(RepetitionRange::Exactly(1..) | RepetitionRange::AtLeast(1..) | RepetitionRange::Bounded(1.., _)) => {
-                could_match(&repetition.ast, folded)
-            }
+            | RepetitionKind::Range(
+                RepetitionRange::Exactly(1..) | RepetitionRange::AtLeast(1..) | RepetitionRange::Bounded(1.., _),
+            ) => could_match(&repetition.ast, folded),
             _ => true,
         },
         _ => letter(tree).is_none_or(|letter| folded.contains(letter)),

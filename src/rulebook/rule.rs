@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::blob::Head;
 use super::book::Rulebook;
+use super::builtin;
 use super::globs::{Globs, tool_key};
 use super::lists::list_name;
 use super::pattern::Pattern;
@@ -13,7 +14,6 @@ use super::problem::Spot;
 use super::regexp::Regexp;
 use super::source::{Layer, Source};
 use super::written::{self, Decision};
-use super::builtin;
 use crate::shell::program_name;
 use crate::text::strings::Strings;
 use crate::text::{braces, glob};
@@ -58,15 +58,33 @@ impl Rule {
 
     pub fn table(id: &str, written: &Rc<written::Rule>, source: &Rc<Source>) -> Self {
         let enabled = written.enabled != Some(false) && source.file.enabled != Some(false);
-        Self::with(id.to_owned().into(), Origin::Table(Rc::clone(source)), source.layer, enabled, Rc::clone(written).into())
+        Self::with(
+            id.to_owned().into(),
+            Origin::Table(Rc::clone(source)),
+            source.layer,
+            enabled,
+            Rc::clone(written).into(),
+        )
     }
 
     pub fn entry(decision: Decision, pattern: &str, source: &Rc<Source>) -> Self {
         let id = [decision.word(), ":", pattern].concat();
-        Self::with(id.into(), Origin::Entry(Rc::clone(source)), source.layer, source.file.enabled != Some(false), OnceCell::new())
+        Self::with(
+            id.into(),
+            Origin::Entry(Rc::clone(source)),
+            source.layer,
+            source.file.enabled != Some(false),
+            OnceCell::new(),
+        )
     }
 
-    fn with(id: Cow<'static, str>, origin: Origin, set_by: Layer, enabled: bool, written: OnceCell<Rc<written::Rule>>) -> Self {
+    fn with(
+        id: Cow<'static, str>,
+        origin: Origin,
+        set_by: Layer,
+        enabled: bool,
+        written: OnceCell<Rc<written::Rule>>,
+    ) -> Self {
         Self { id, origin, amended_in: Vec::new(), set_by, enabled, written, compiled: OnceCell::new() }
     }
 
@@ -93,6 +111,11 @@ impl Rule {
 
     pub fn decision(&self) -> Decision {
         self.written().decision.unwrap_or(Decision::Ask)
+    }
+
+    /// It is on, and not waiting for a validator.
+    pub fn is_in_force(&self) -> bool {
+        self.enabled && self.written().validator.as_ref().is_none_or(|validator| !validator.0.is_empty())
     }
 
     /// The index entry, while it still describes the rule.
@@ -146,11 +169,15 @@ impl Rule {
     }
 
     pub fn needs_history(&self) -> bool {
-        self.head().map_or_else(|| self.plain_entry().is_none() && self.written().needs_history(), |head| head.needs_history)
+        self.head()
+            .map_or_else(|| self.plain_entry().is_none() && self.written().needs_history(), |head| head.needs_history)
     }
 
     pub fn needs_command(&self) -> bool {
-        self.head().map_or_else(|| self.plain_entry().is_some() || self.written().command.is_some(), |head| !head.programs.is_empty())
+        self.head().map_or_else(
+            || self.plain_entry().is_some() || self.written().command.is_some(),
+            |head| !head.programs.is_empty(),
+        )
     }
 
     /// Whether one of its patterns is about `program`.
@@ -172,8 +199,12 @@ impl Rule {
             let tools = written.tool.iter().flat_map(|tools| tools.iter().flat_map(|tool| tool.split('|')));
             let tools = book.splice(&tools.map(|tool| tool.trim().to_owned()).collect::<Vec<_>>());
             Box::new(Compiled {
-                tools: written.tool.as_ref().map(|_| Globs::new(tools.iter().flat_map(|tool| tool.split('|')).map(tool_key))),
-                commands: spliced(&written.command).map(|items| items.into_iter().map(|item| (item, OnceCell::new())).collect()),
+                tools: written
+                    .tool
+                    .as_ref()
+                    .map(|_| Globs::new(tools.iter().flat_map(|tool| tool.split('|')).map(tool_key))),
+                commands: spliced(&written.command)
+                    .map(|items| items.into_iter().map(|item| (item, OnceCell::new())).collect()),
                 regexes: regexes(&written.regex),
                 placeholders: regexes(&written.placeholders),
                 calls: globs(&written.calls),
@@ -196,7 +227,8 @@ pub fn word_names(word: &str, program: &str, book: &Rulebook) -> bool {
         // A list that starts a pattern inside a list is taken on trust, which also ends any cycle.
         return firsts.any(|first| list_name(first).is_some() || word_names(first, program, book));
     }
-    word.contains(['"', '\'', '\\']) || braces::expand(word).unwrap_or_default().iter().any(|word| glob::matches(&program_name(word), program))
+    word.contains(['"', '\'', '\\'])
+        || braces::expand(word).unwrap_or_default().iter().any(|word| glob::matches(&program_name(word), program))
 }
 
 fn stock(list: &str, pattern: &str) -> written::Rule {

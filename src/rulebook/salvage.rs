@@ -55,7 +55,9 @@ fn syntax(document: &Rc<Document>, error: &Error) -> Problem {
 
 /// Loads a file that holds only `value`, under `path`.
 fn trial<'a>(path: &[Key<'a>], value: &Spanned<DeValue<'a>>) -> Result<File, Error> {
-    let wrap = |value: Spanned<DeValue<'a>>, key: &Key<'a>| Spanned::new(value.span(), DeValue::Table(DeTable::from_iter([(key.clone(), value)])));
+    let wrap = |value: Spanned<DeValue<'a>>, key: &Key<'a>| {
+        Spanned::new(value.span(), DeValue::Table(DeTable::from_iter([(key.clone(), value)])))
+    };
     File::deserialize(toml::de::ValueDeserializer::from(path.iter().rev().fold(value.clone(), wrap)))
 }
 
@@ -69,7 +71,9 @@ fn is_foreign(table: &DeTable) -> bool {
         let error = trial(std::slice::from_ref(key), value).err();
         let name = key.get_ref();
         let far = |error: &Error| text::nearest(name, expected(error)).is_none() && habit(name).is_none();
-        error.is_some_and(|error| error.message().starts_with("unknown field") && error.span() == Some(key.span()) && far(&error))
+        error.is_some_and(|error| {
+            error.message().starts_with("unknown field") && error.span() == Some(key.span()) && far(&error)
+        })
     })
 }
 
@@ -114,24 +118,43 @@ fn prune<'a>(table: &mut DeTable<'a>, path: &mut Vec<Key<'a>>, source: &mut Sour
 }
 
 pub fn misplaced(key: &str) -> (String, &'static str) {
-    (format!("`{key}` is under a table header, so it is not the top-level `{key}`"), "move it above the first `[...]` header of the file")
+    (
+        format!("`{key}` is under a table header, so it is not the top-level `{key}`"),
+        "move it above the first `[...]` header of the file",
+    )
 }
 
-fn explain(document: &Rc<Document>, path: &[Key], key: &Key, value: &Spanned<DeValue>, error: Option<Error>) -> Problem {
+fn explain(
+    document: &Rc<Document>,
+    path: &[Key],
+    key: &Key,
+    value: &Spanned<DeValue>,
+    error: Option<Error>,
+) -> Problem {
     let name: &str = key.get_ref();
     let cause = error.as_ref().map_or("expected a table", Error::message);
     let names = || error.iter().flat_map(expected);
     let listed = || names().collect::<Vec<_>>().join(", ");
     if path.len() == 1 && NAMED_TABLES.contains(&name) && value.get_ref().is_array() {
         let help = format!("give each one a header with its name: `[{name}.my-{name}]`");
-        document.error(key.span(), "array-of-tables", format!("`[[{name}]]` is an array, but each {name} is a named table"), help)
-    } else if path.len() > 1 && (TOP_LISTS.contains(&name) || name == "when_cannot_ask") && cause.starts_with("unknown field") {
+        document.error(
+            key.span(),
+            "array-of-tables",
+            format!("`[[{name}]]` is an array, but each {name} is a named table"),
+            help,
+        )
+    } else if path.len() > 1
+        && (TOP_LISTS.contains(&name) || name == "when_cannot_ask")
+        && cause.starts_with("unknown field")
+    {
         let (message, help) = misplaced(name);
         document.error(key.span(), "misplaced-key", message, help)
     } else if cause.starts_with("unknown field") {
         let help = match habit(name).filter(|_| path.len() == 1) {
             Some(ours) => format!("did you mean `{ours}`?"),
-            None if name == "permissions" => "write `deny`, `ask` and `allow` at the top of the file, under no header".to_owned(),
+            None if name == "permissions" => {
+                "write `deny`, `ask` and `allow` at the top of the file, under no header".to_owned()
+            }
             None => suggest(name, names(), &format!("the keys here are: {}", listed())),
         };
         document.error(key.span(), "unknown-key", format!("unknown key `{name}`"), help)
@@ -140,7 +163,9 @@ fn explain(document: &Rc<Document>, path: &[Key], key: &Key, value: &Spanned<DeV
         document.error(value.span(), "wrong-value", format!("`{word}` is not a value of `{name}`"), help)
     } else {
         let help = match path {
-            [table, _] if NAMED_TABLES.contains(&&**table.get_ref()) => format!("the header needs a name: `[{}.NAME]`", table.get_ref()),
+            [table, _] if NAMED_TABLES.contains(&&**table.get_ref()) => {
+                format!("the header needs a name: `[{}.NAME]`", table.get_ref())
+            }
             _ => "`qpolicy schema` gives the type of each key".to_owned(),
         };
         let span = error.as_ref().and_then(Error::span).unwrap_or(value.span());

@@ -55,7 +55,13 @@ impl Document {
         Spot { document: Rc::clone(self), path: Vec::new() }
     }
 
-    pub fn error(self: &Rc<Self>, span: Range<usize>, code: &'static str, message: impl Into<String>, help: impl Into<String>) -> Problem {
+    pub fn error(
+        self: &Rc<Self>,
+        span: Range<usize>,
+        code: &'static str,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Problem {
         Problem { code, warning: false, message: message.into(), help: help.into(), document: Rc::clone(self), span }
     }
 
@@ -86,7 +92,9 @@ fn index(value: &DeValue, path: &mut Vec<String>, spans: &mut BTreeMap<Vec<Strin
         path.pop();
     };
     match value {
-        DeValue::Table(table) => table.iter().for_each(|(key, value)| visit(key.get_ref().to_string(), key.span(), value)),
+        DeValue::Table(table) => {
+            table.iter().for_each(|(key, value)| visit(key.get_ref().to_string(), key.span(), value))
+        }
         DeValue::Array(items) => {
             for (number, item) in items.iter().enumerate() {
                 visit(item.get_ref().as_str().map_or_else(|| number.to_string(), str::to_owned), item.span(), item);
@@ -114,13 +122,28 @@ impl Source {
     /// Reads a file's bytes, or records why they could not be had.
     pub fn read(name: &str, layer: Layer, bytes: Result<Vec<u8>, String>) -> Self {
         let failure = match bytes.map(String::from_utf8) {
-            Ok(Ok(text)) if text.len() as u64 > MOST_BYTES => ("too-large", "the file is over the limit of 8 MiB".to_owned(), "split it"),
-            Ok(Ok(text)) if !text.contains('\0') => return Self::parse(Document::new(name, text::without_bom(&text)), layer),
-            Ok(_) => ("not-utf8", "the file is not UTF-8 text".to_owned(), "save it as UTF-8, not as UTF-16 or in a code page"),
-            Err(cause) => ("unreadable-file", format!("the file can't be read: {cause}"), "check that it exists and that you may read it"),
+            Ok(Ok(text)) if text.len() as u64 > MOST_BYTES => {
+                ("too-large", "the file is over the limit of 8 MiB".to_owned(), "split it")
+            }
+            Ok(Ok(text)) if !text.contains('\0') => {
+                return Self::parse(Document::new(name, text::without_bom(&text)), layer);
+            }
+            Ok(_) => (
+                "not-utf8",
+                "the file is not UTF-8 text".to_owned(),
+                "save it as UTF-8, not as UTF-16 or in a code page",
+            ),
+            Err(cause) => (
+                "unreadable-file",
+                format!("the file can't be read: {cause}"),
+                "check that it exists and that you may read it",
+            ),
         };
         let document = Document::new(name, "");
-        Self { problems: vec![document.error(0..0, failure.0, failure.1, failure.2)], ..Self::whole(document, layer, File::default()) }
+        Self {
+            problems: vec![document.error(0..0, failure.0, failure.1, failure.2)],
+            ..Self::whole(document, layer, File::default())
+        }
     }
 
     pub fn parse(document: Rc<Document>, layer: Layer) -> Self {

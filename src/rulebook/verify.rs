@@ -60,7 +60,11 @@ pub fn verify(source: &Source, book: &Rulebook, thorough: bool) -> Vec<Problem> 
     for (name, fact) in file.fact.iter().filter(|(name, _)| !source.damaged.contains(name)) {
         let spot = || source.spot("fact").at(name);
         if fact.run.is_some() == fact.file.is_some() {
-            verifier.problems.push(spot().error("bad-fact", "a fact needs either `run` or `file`", "give it exactly one of the two"));
+            verifier.problems.push(spot().error(
+                "bad-fact",
+                "a fact needs either `run` or `file`",
+                "give it exactly one of the two",
+            ));
         }
         fact.run.iter().for_each(|argv| verifier.argv(argv, &|| spot().at("run")));
     }
@@ -78,7 +82,8 @@ impl Verifier<'_> {
     fn items(&mut self, items: &[String], kind: Item, spot: &dyn Fn() -> Spot) {
         for item in items {
             let words = item.split(|c| kind != Item::Regex && (c == '|' || (kind == Item::Pattern && c == ' ')));
-            for name in words.filter(|_| item.contains('@')).filter_map(|word| list_name(word.trim_start_matches('!'))) {
+            for name in words.filter(|_| item.contains('@')).filter_map(|word| list_name(word.trim_start_matches('!')))
+            {
                 let lists = || self.book.list_names().chain(self.source.file.list.keys().map(String::as_str));
                 if !lists().any(|list| list == name) {
                     let help = suggest(name, lists(), "declare it under `[list]`, or write a literal `@` as `[@]`");
@@ -106,9 +111,15 @@ impl Verifier<'_> {
         let fault = match kind {
             Item::Pattern => pattern::fault(item),
             Item::Regex => Regexp::new(item).fault(self.thorough).map(|cause| {
-                ("bad-regex", format!("bad regex: {cause}"), "escape a literal `(`, `[` or `{` with a backslash; there is no look-around".to_owned())
+                (
+                    "bad-regex",
+                    format!("bad regex: {cause}"),
+                    "escape a literal `(`, `[` or `{` with a backslash; there is no look-around".to_owned(),
+                )
             }),
-            Item::Glob => glob::fault(item).map(|cause| ("bad-glob", format!("bad glob `{item}`: {cause}"), "close it, or put a backslash before it".to_owned())),
+            Item::Glob => glob::fault(item).map(|cause| {
+                ("bad-glob", format!("bad glob `{item}`: {cause}"), "close it, or put a backslash before it".to_owned())
+            }),
             Item::Text => None,
         };
         fault.into_iter().for_each(|(code, message, help)| self.report(spot(), code, message, help));
@@ -118,7 +129,8 @@ impl Verifier<'_> {
         for name in names {
             let own = self.source.file.rule.keys().map(String::as_str);
             let known = self.book.rules.iter().map(|rule| &*rule.id).chain(self.book.packs()).chain(own);
-            let known: Vec<_> = known.chain(self.book.files().flat_map(|file| file.rule.keys().map(String::as_str))).collect();
+            let known: Vec<_> =
+                known.chain(self.book.files().flat_map(|file| file.rule.keys().map(String::as_str))).collect();
             if !known.contains(&name.as_str()) {
                 let help = suggest(name, known, "`qpolicy rules` lists the ids and the packs");
                 self.report(spot().at(name), "unknown-id", format!("no rule or pack is called `{name}`"), help);
@@ -129,14 +141,27 @@ impl Verifier<'_> {
     fn rule(&mut self, id: &String, rule: &Rule) {
         let source = self.source;
         let spot = || source.spot("rule").at(id);
-        let earlier = self.book.sources.iter().filter(|other| other.layer == source.layer && other.document.name < source.document.name);
+        let earlier = self
+            .book
+            .sources
+            .iter()
+            .filter(|other| other.layer == source.layer && other.document.name < source.document.name);
         if let Some(other) = earlier.into_iter().find(|other| other.file.rule.contains_key(id)) {
             let help = format!("rename one, or change the first with `[amend.{id}]`");
-            self.report(spot(), "duplicate-rule", format!("`{id}` is already defined in {}", other.document.name), help);
+            self.report(
+                spot(),
+                "duplicate-rule",
+                format!("`{id}` is already defined in {}", other.document.name),
+                help,
+            );
         }
         if rule.decision.is_none() && !source.garbled && !source.damaged.contains(id) {
             let known = super::builtin::heads(&self.book.blob).any(|head| head.id == id);
-            let help = if known { format!("to change only some keys, write `[amend.{id}]`") } else { "add `decision = \"ask\"`, or deny, block, inform or allow".to_owned() };
+            let help = if known {
+                format!("to change only some keys, write `[amend.{id}]`")
+            } else {
+                "add `decision = \"ask\"`, or deny, block, inform or allow".to_owned()
+            };
             self.report(spot(), "missing-decision", format!("the rule `{id}` has no decision"), help);
         }
         self.keys(rule, rule, &spot);
@@ -162,7 +187,8 @@ impl Verifier<'_> {
         for (key, conditions) in [("when", &written.when), ("unless", &written.unless)] {
             for (name, globs) in conditions.iter().flatten() {
                 if !name.starts_with("input.") && !fact_names(self.source, self.book).any(|fact| fact == name) {
-                    let help = suggest(name, fact_names(self.source, self.book), &format!("declare it as `[fact.{name}]`"));
+                    let help =
+                        suggest(name, fact_names(self.source, self.book), &format!("declare it as `[fact.{name}]`"));
                     self.report(spot().at(key).at(name), "unknown-fact", format!("unknown fact `{name}`"), help);
                 }
                 self.items(globs, Item::Glob, &|| spot().at(key).at(name));
@@ -171,15 +197,29 @@ impl Verifier<'_> {
         written.lifts.iter().for_each(|ids| self.ids(ids, &|| spot().at("lifts")));
         written.validator.iter().for_each(|argv| self.argv(argv, &|| spot().at("validator")));
         if written.timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
-            self.report(spot().at("timeout"), "wrong-value", "`timeout` is not a positive number".to_owned(), "give it in seconds");
+            self.report(
+                spot().at("timeout"),
+                "wrong-value",
+                "`timeout` is not a positive number".to_owned(),
+                "give it in seconds",
+            );
         }
         let Some(decision) = whole.decision else { return };
         let allows = decision == Decision::Allow;
         let judging = [("validator", whole.validator.is_some()), ("placeholders", whole.placeholders.is_some())];
         let lifting = [("lifts", whole.lifts.is_some()), ("approve", whole.approve == Some(true))];
         for (key, _) in if allows { judging } else { lifting }.into_iter().filter(|(_, present)| *present) {
-            let help = if allows { "to turn a rule off, name it in `disable`" } else { "it is a key of exceptions: use `decision = \"allow\"`, or remove it" };
-            self.report(spot().at(key), "wrong-decision", format!("`{key}` does not go with `{}`", decision.word()), help);
+            let help = if allows {
+                "to turn a rule off, name it in `disable`"
+            } else {
+                "it is a key of exceptions: use `decision = \"allow\"`, or remove it"
+            };
+            self.report(
+                spot().at(key),
+                "wrong-decision",
+                format!("`{key}` does not go with `{}`", decision.word()),
+                help,
+            );
         }
         whole.events().for_each(|name| self.event(name, decision, spot));
     }
@@ -187,12 +227,30 @@ impl Verifier<'_> {
     fn event(&mut self, name: &str, decision: Decision, spot: &dyn Fn() -> Spot) {
         match event::find(name) {
             None => {
-                let help = suggest(name, EVENTS.map(|(name, _)| name), "events go by Claude Code's names, such as `PreToolUse`, `PostToolUse` and `Stop`");
-                self.report(spot().at("event").at(name), "unknown-event", format!("`{name}` is not an event that a rule can name"), help);
+                let help = suggest(
+                    name,
+                    EVENTS.map(|(name, _)| name),
+                    "events go by Claude Code's names, such as `PreToolUse`, `PostToolUse` and `Stop`",
+                );
+                self.report(
+                    spot().at("event").at(name),
+                    "unknown-event",
+                    format!("`{name}` is not an event that a rule can name"),
+                    help,
+                );
             }
             Some((name, kind)) if !kind.carries(decision) => {
-                let help = if kind.carries(Decision::Block) { "only a call that has not run can be asked about; use `block` or `inform`" } else { "use `inform`" };
-                self.report(spot().at("decision").at(decision.word()), "wrong-decision", format!("`{name}` can't carry `{}`", decision.word()), help);
+                let help = if kind.carries(Decision::Block) {
+                    "only a call that has not run can be asked about; use `block` or `inform`"
+                } else {
+                    "use `inform`"
+                };
+                self.report(
+                    spot().at("decision").at(decision.word()),
+                    "wrong-decision",
+                    format!("`{name}` can't carry `{}`", decision.word()),
+                    help,
+                );
             }
             Some(_) => {}
         }
@@ -218,7 +276,12 @@ impl Verifier<'_> {
             let (message, help) = salvage::misplaced(name);
             self.report(spot(), "misplaced-key", message, help);
         } else if items.iter().any(|item| item.contains('@')) && self.book.unfold(items).1.contains(name) {
-            self.report(spot(), "list-cycle", format!("the list `{name}` includes itself"), "items are appended to a list of the same name anyway; remove the reference");
+            self.report(
+                spot(),
+                "list-cycle",
+                format!("the list `{name}` includes itself"),
+                "items are appended to a list of the same name anyway; remove the reference",
+            );
         }
     }
 
@@ -226,7 +289,11 @@ impl Verifier<'_> {
         let book = self.book;
         for rule in book.rules.iter().filter(|rule| rule.source().is_none() && !self.source.file.list.is_empty()) {
             for (_, items, kind) in arrays(rule.written()) {
-                items.iter().flat_map(|items| items.iter()).filter(|item| list_name(item).is_some()).for_each(|item| self.listed(item, kind));
+                items
+                    .iter()
+                    .flat_map(|items| items.iter())
+                    .filter(|item| list_name(item).is_some())
+                    .for_each(|item| self.listed(item, kind));
             }
         }
     }

@@ -218,7 +218,9 @@ pub struct Argv(#[schemars(with = "Strings")] pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Argv {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        OneOrMany(|text| shlex::split(text).ok_or_else(|| "a quote is never closed".to_owned())).read(deserializer).map(Self)
+        OneOrMany(|text| shlex::split(text).ok_or_else(|| "a quote is never closed".to_owned()))
+            .read(deserializer)
+            .map(Self)
     }
 }
 

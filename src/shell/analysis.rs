@@ -114,7 +114,9 @@ impl Analysis {
         let mut shown = String::new();
         for character in text.chars() {
             match (character as usize).checked_sub(UNKNOWN as usize) {
-                Some(number) => shown.push_str(number.checked_sub(1).and_then(|n| self.written.get(n)).map_or("…", |w| w)),
+                Some(number) => {
+                    shown.push_str(number.checked_sub(1).and_then(|n| self.written.get(n)).map_or("…", |w| w))
+                }
                 None => shown.push(character),
             }
         }
@@ -124,7 +126,9 @@ impl Analysis {
     /// The command as one could type it.
     pub fn line(&self, command: &Command) -> String {
         let plain = |word: &Arg| {
-            let known = word.text.replace(|c| is_unknown(c) || (word.glob && glob::has_wildcard(c.encode_utf8(&mut [0; 4]))), "x");
+            let known = word
+                .text
+                .replace(|c| is_unknown(c) || (word.glob && glob::has_wildcard(c.encode_utf8(&mut [0; 4]))), "x");
             quote(&known) == known
         };
         let typed = |word: &Arg| if plain(word) { self.show(&word.text) } else { quote(&self.show(&word.text)) };

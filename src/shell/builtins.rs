@@ -31,11 +31,21 @@ impl Walker<'_> {
                 self.change_folder(name, arguments, &mut state)?;
                 return Ok(Some(Outcome { ok: state, failed: before.clone() }));
             }
-            "eval" => return self.script(&joined(arguments.strip_prefix(&[Arg::literal("--")]).unwrap_or(arguments)), Dialect::Bash, state).map(Some),
+            "eval" => {
+                return self
+                    .script(
+                        &joined(arguments.strip_prefix(&[Arg::literal("--")]).unwrap_or(arguments)),
+                        Dialect::Bash,
+                        state,
+                    )
+                    .map(Some);
+            }
             // These leave the shell as it is, so `command cd x` does change its folder.
             "command" | "builtin" if first.is_some_and(|word| !word.starts_with('-')) => {
                 let context = Context { wrapper: self.found.commands.len().checked_sub(1), ..self.context.clone() };
-                return self.within(context, |walker| walker.nested(|walker| walker.run(arguments.to_vec(), state))).map(Some);
+                return self
+                    .within(context, |walker| walker.nested(|walker| walker.run(arguments.to_vec(), state)))
+                    .map(Some);
             }
             "trap" => {
                 if let Some(action) = operands(arguments).next() {
@@ -49,12 +59,20 @@ impl Walker<'_> {
                 let rest = self.pick(&mut state, POSITIONAL).and_then(|all| all.get(count?..).map(Rc::from));
                 state.set(POSITIONAL, rest);
             }
-            "unset" if first != Some("-f") => operands(arguments).filter(|w| is_name(&w.text)).for_each(|w| state.set(&w.text, Some(Rc::from([])))),
+            "unset" if first != Some("-f") => {
+                operands(arguments).filter(|w| is_name(&w.text)).for_each(|w| state.set(&w.text, Some(Rc::from([]))))
+            }
             "printf" if first == Some("-v") => {
                 let value = arguments.get(2..).and_then(|rest| escapes::printf(rest, MOST_BYTES)).and_then(scalar);
-                arguments.get(1).into_iter().filter(|w| is_name(&w.text)).for_each(|w| state.set(&w.text, value.clone()));
+                arguments
+                    .get(1)
+                    .into_iter()
+                    .filter(|w| is_name(&w.text))
+                    .for_each(|w| state.set(&w.text, value.clone()));
             }
-            "read" | "mapfile" | "readarray" | "getopts" => arguments.iter().filter(|w| is_name(&w.text)).for_each(|w| state.set(&w.text, None)),
+            "read" | "mapfile" | "readarray" | "getopts" => {
+                arguments.iter().filter(|w| is_name(&w.text)).for_each(|w| state.set(&w.text, None))
+            }
             "let" => self.forget_assigned(&joined(arguments), &mut state),
             "echo" if self.output.is_some() => self.print(Some(&escapes::echo(arguments)))?,
             "printf" if self.output.is_some() => self.print(escapes::printf(arguments, MOST_BYTES).as_deref())?,
@@ -95,7 +113,8 @@ impl Walker<'_> {
         if name != "exit" {
             self.jump(state.clone());
         } else if status.and_then(|status| status.parse::<u8>().ok()).is_none_or(|status| status == 0) {
-            self.exits = Some(self.exits.take().into_iter().fold(state.clone(), |all, earlier| self.merge(all, earlier)));
+            self.exits =
+                Some(self.exits.take().into_iter().fold(state.clone(), |all, earlier| self.merge(all, earlier)));
         }
         state.dead = true;
     }
@@ -103,12 +122,15 @@ impl Walker<'_> {
     fn declare(&mut self, builtin: &str, arguments: &[Arg], state: &mut State) {
         let flags: String = arguments.iter().filter_map(|word| word.text.strip_prefix('-')).collect();
         for word in arguments {
-            let (name, value) = word.text.split_once('=').map_or((word.text.as_str(), None), |(name, value)| (name, Some(value)));
+            let (name, value) =
+                word.text.split_once('=').map_or((word.text.as_str(), None), |(name, value)| (name, Some(value)));
             if !is_name(name) {
                 continue;
             }
             // The parser has already carried out the plain assignments, arrays among them.
-            let done = |old: &super::state::Value| old.as_ref().is_some_and(|old| old.len() != 1 || old.iter().any(|old| Some(old.text.as_str()) == value));
+            let done = |old: &super::state::Value| {
+                old.as_ref().is_some_and(|old| old.len() != 1 || old.iter().any(|old| Some(old.text.as_str()) == value))
+            };
             if flags.contains(['i', 'l', 'u', 'n', 'A']) || (value.is_none() && builtin == "local") {
                 state.set(name, None);
             } else if value.is_some() && !state.values(name).iter().all(done) {

@@ -40,7 +40,8 @@ fn escape(text: &str) -> Option<(char, usize)> {
 }
 
 pub fn echo(arguments: &[Arg]) -> String {
-    let is_flag = |word: &&str| word.strip_prefix('-').is_some_and(|f| !f.is_empty() && f.chars().all(|c| "neE".contains(c)));
+    let is_flag =
+        |word: &&str| word.strip_prefix('-').is_some_and(|f| !f.is_empty() && f.chars().all(|c| "neE".contains(c)));
     let words = || arguments.iter().map(|argument| argument.text.as_str());
     let flags: String = words().take_while(is_flag).collect();
     let text = words().skip_while(is_flag).collect::<Vec<_>>().join(" ");

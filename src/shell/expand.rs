@@ -62,17 +62,26 @@ impl Walker<'_> {
             Part::Bare(text) => text.clone(),
             _ => format!("\0{index}\0"),
         };
-        for choice in braces::expand(&word.iter().enumerate().map(piece).collect::<String>()).ok_or(Unreadable::TooBig)? {
+        for choice in
+            braces::expand(&word.iter().enumerate().map(piece).collect::<String>()).ok_or(Unreadable::TooBig)?
+        {
             let pieces: Vec<_> = choice.split('\0').map(|text| (text, Part::Bare(text.to_owned()))).collect();
             let parts = pieces.iter().enumerate().filter(|(_, (text, _))| !text.is_empty());
-            let parts = parts.filter_map(|(n, (text, bare))| if n % 2 == 0 { Some(bare) } else { word.get(text.parse::<usize>().ok()?) });
+            let parts = parts.filter_map(
+                |(n, (text, bare))| if n % 2 == 0 { Some(bare) } else { word.get(text.parse::<usize>().ok()?) },
+            );
             self.parts(parts, fields, state)?;
             fields.end();
         }
         Ok(())
     }
 
-    fn parts<'w>(&mut self, parts: impl Iterator<Item = &'w Part>, fields: &mut Fields, state: &mut State) -> Walked<()> {
+    fn parts<'w>(
+        &mut self,
+        parts: impl Iterator<Item = &'w Part>,
+        fields: &mut Fields,
+        state: &mut State,
+    ) -> Walked<()> {
         let mut parts = parts.enumerate().peekable();
         while let Some((index, part)) = parts.next() {
             match part {
@@ -104,7 +113,9 @@ impl Walker<'_> {
             "" => self.pick_text(state, "HOME"),
             "+" => self.pick_text(state, FOLDER),
             "-" => self.pick_text(state, "OLDPWD"),
-            _ if is_name(&user.replace(['-', '.'], "_")) => self.home.map(|home| path::resolve(home, &format!("../{user}"))),
+            _ if is_name(&user.replace(['-', '.'], "_")) => {
+                self.home.map(|home| path::resolve(home, &format!("../{user}")))
+            }
             _ => return None,
         };
         Some([before, &folder.unwrap_or_else(|| self.unknown(&format!("~{user}"))), after].concat())
@@ -112,7 +123,8 @@ impl Walker<'_> {
 
     fn insert(&mut self, values: &[Arg], quoted: bool, fields: &mut Fields, state: &mut State) -> Walked<()> {
         let splits = !quoted && !fields.whole;
-        let separators = if splits { self.pick_text(state, "IFS").unwrap_or_else(|| BLANKS.to_owned()) } else { String::new() };
+        let separators =
+            if splits { self.pick_text(state, "IFS").unwrap_or_else(|| BLANKS.to_owned()) } else { String::new() };
         for (index, value) in values.iter().enumerate() {
             self.spend(64 + value.text.len() * if splits { 16 } else { 4 })?;
             if index > 0 {
@@ -192,7 +204,9 @@ impl Walker<'_> {
         let values = self.pick(state, variable)?;
         match selector {
             "@" => Some(values.to_vec()),
-            "*" => Some(vec![Arg::literal(values.iter().map(|value| value.text.as_str()).collect::<Vec<_>>().join(" "))]),
+            "*" => {
+                Some(vec![Arg::literal(values.iter().map(|value| value.text.as_str()).collect::<Vec<_>>().join(" "))])
+            }
             index => {
                 let index = number.map_or(index.parse().ok(), |number| Some(number.saturating_sub(1)))?;
                 // An unknown may have split into several elements and moved the later ones.
@@ -202,7 +216,14 @@ impl Walker<'_> {
         }
     }
 
-    fn operate(&mut self, name: &str, values: Option<Vec<Arg>>, operator: &str, argument: &Word, state: &mut State) -> Walked<Option<Vec<Arg>>> {
+    fn operate(
+        &mut self,
+        name: &str,
+        values: Option<Vec<Arg>>,
+        operator: &str,
+        argument: &Word,
+        state: &mut State,
+    ) -> Walked<Option<Vec<Arg>>> {
         if operator.is_empty() {
             return Ok(values);
         }
@@ -234,6 +255,8 @@ fn trim(value: &Arg, operator: &str, pattern: &str) -> Option<Arg> {
     }
     let cuts = (0..=text.len()).filter_map(|at| text.split_at_checked(at));
     let front = operator.starts_with('#');
-    let mut kept = cuts.filter_map(|(head, tail)| if front { glob::matches(pattern, head).then_some(tail) } else { glob::matches(pattern, tail).then_some(head) });
+    let mut kept = cuts.filter_map(|(head, tail)| {
+        if front { glob::matches(pattern, head).then_some(tail) } else { glob::matches(pattern, tail).then_some(head) }
+    });
     Some(Arg::literal(if matches!(operator, "#" | "%%") { kept.next() } else { kept.next_back() }.unwrap_or(text)))
 }

@@ -48,7 +48,11 @@ fn selected(selector: &str, operands: &[&Arg], arguments: &Arguments) -> Vec<(Ar
         ("rest", [_, rest @ ..]) => all(rest),
         ("sources", [sources @ .., _]) => all(sources),
         ("destination", [sources @ .., last]) if !sources.is_empty() => copies(sources, last),
-        _ if selector.ends_with('=') => operands.iter().filter_map(|word| word.text.strip_prefix(selector)).map(|text| (Arg::literal(text), true)).collect(),
+        _ if selector.ends_with('=') => operands
+            .iter()
+            .filter_map(|word| word.text.strip_prefix(selector))
+            .map(|text| (Arg::literal(text), true))
+            .collect(),
         _ => match selector.strip_suffix('/') {
             Some(option) => values(option).flat_map(|folder| copies(operands, &folder)).collect(),
             None => values(selector).map(|value| (value, true)).collect(),
@@ -58,7 +62,10 @@ fn selected(selector: &str, operands: &[&Arg], arguments: &Arguments) -> Vec<(Ar
 
 /// Only the disk knows whether the destination is a file or a folder, so both are reported.
 fn copies(sources: &[&Arg], destination: &Arg) -> Vec<(Arg, bool)> {
-    let named = sources.iter().map(|source| (path::name(&source.text), source.glob)).filter(|(name, _)| !matches!(*name, "" | "." | ".."));
+    let named = sources
+        .iter()
+        .map(|source| (path::name(&source.text), source.glob))
+        .filter(|(name, _)| !matches!(*name, "" | "." | ".."));
     let inside = named.map(|(name, glob)| (Arg { text: format!("{}/{name}", destination.text), glob }, !glob));
     inside.chain([(destination.clone(), false)]).collect()
 }

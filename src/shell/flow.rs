@@ -60,7 +60,8 @@ impl Walker<'_> {
         let (mut context, mut proven) = (self.context.clone(), state.clone());
         for (index, stage) in stages.iter().enumerate() {
             let last = index + 1 == stages.len();
-            let run = |walker: &mut Self| walker.within(context.clone(), |w| w.shell(|w| w.node(stage, proven.clone())));
+            let run =
+                |walker: &mut Self| walker.within(context.clone(), |w| w.shell(|w| w.node(stage, proven.clone())));
             let (outcome, output) = if last { (run(self)?, Input::default()) } else { self.capture(run)? };
             context.input = Some(Rc::new(Input { from: first..output.from.end, ..output }));
             if last || state.pipefail {
@@ -72,7 +73,9 @@ impl Walker<'_> {
 
     fn refuse_fork_bomb(&self, stages: &[Node]) -> Walked<()> {
         let calls = |name: &str, stage: &Node| matches!(&stage.kind, Kind::Simple(s) if s.words.first().and_then(bare) == Some(name));
-        let forks = |function: &&Function| function.running && stages.iter().filter(|stage| calls(&function.name, stage)).count() > 1;
+        let forks = |function: &&Function| {
+            function.running && stages.iter().filter(|stage| calls(&function.name, stage)).count() > 1
+        };
         self.functions.iter().find(forks).map_or(Ok(()), |function| Err(Unreadable::ForkBomb(function.name.clone())))
     }
 
@@ -84,7 +87,9 @@ impl Walker<'_> {
         if node.redirects.is_empty() {
             return self.compound(&node.kind, state);
         }
-        self.each_choice(state, |walker, state| walker.redirected(&node.redirects, state, |w, state| w.compound(&node.kind, state)))
+        self.each_choice(state, |walker, state| {
+            walker.redirected(&node.redirects, state, |w, state| w.compound(&node.kind, state))
+        })
     }
 
     fn compound(&mut self, kind: &Kind, state: State) -> Walked {
@@ -102,7 +107,9 @@ impl Walker<'_> {
                 let after = walker.list(body, tested.clone())?;
                 Ok(walker.merge_outcomes(Outcome::either(tested), after))
             }),
-            Kind::For { name, words, body } => self.each_choice(state, |walker, state| walker.for_loop(name, words, body, state)),
+            Kind::For { name, words, body } => {
+                self.each_choice(state, |walker, state| walker.for_loop(name, words, body, state))
+            }
             Kind::Case { words, arms } => {
                 let mut state = self.expand_only(words, state)?.ok;
                 for arm in arms {
@@ -161,7 +168,12 @@ impl Walker<'_> {
     }
 
     /// One pass of a loop. A jump may start the next pass or end the loop, so it is also added to `left`.
-    fn pass(&mut self, state: State, left: &mut Option<State>, body: impl Fn(&mut Self, State) -> Walked) -> Walked<State> {
+    fn pass(
+        &mut self,
+        state: State,
+        left: &mut Option<State>,
+        body: impl Fn(&mut Self, State) -> Walked,
+    ) -> Walked<State> {
         let outer = self.jumps.take();
         let outcome = body(self, state)?;
         let after = self.settle(outcome);

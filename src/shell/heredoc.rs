@@ -22,7 +22,12 @@ impl Parser<'_> {
         };
         let quoted = word.iter().any(|part| matches!(part, Part::Quoted(_)));
         let body = Rc::default();
-        self.heredocs.push(Pending { delimiter: word.iter().map(text).collect(), quoted, strips_tabs, body: Rc::clone(&body) });
+        self.heredocs.push(Pending {
+            delimiter: word.iter().map(text).collect(),
+            quoted,
+            strips_tabs,
+            body: Rc::clone(&body),
+        });
         body
     }
 

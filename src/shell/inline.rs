@@ -37,7 +37,8 @@ pub fn read(code: &str, spawns: &[String]) -> Code {
         };
         rest = after;
         // A lone name is a call only before something that could be an argument.
-        let applied = matches!(after.first(), Some(Token::Mark('(' | '$' | '@' | '<') | Token::Text { .. } | Token::Name(_)));
+        let applied =
+            matches!(after.first(), Some(Token::Mark('(' | '$' | '@' | '<') | Token::Text { .. } | Token::Name(_)));
         if name.contains('.') || (applied && !name.is_empty()) {
             if starts(&name) {
                 found.spawned.extend(Some(strings(after)).filter(|strings| !strings.is_empty()));
@@ -51,12 +52,15 @@ pub fn read(code: &str, spawns: &[String]) -> Code {
 fn chain<'t, 'a>(mut name: String, mut rest: &'t [Token<'a>]) -> (String, &'t [Token<'a>]) {
     loop {
         rest = match rest {
-            [Token::Mark('.'), Token::Name(next), after @ ..] | [Token::Mark(':'), Token::Mark(':'), Token::Name(next), after @ ..] => {
+            [Token::Mark('.'), Token::Name(next), after @ ..]
+            | [Token::Mark(':'), Token::Mark(':'), Token::Name(next), after @ ..] => {
                 name.extend([".", next]);
                 after
             }
             // Only after the first name is this an import or a constructor, and not a call whose result is used.
-            [Token::Mark('('), Token::Text { text, .. }, Token::Mark(')'), Token::Mark('.'), ..] if !name.contains('.') && !text.contains(' ') => {
+            [Token::Mark('('), Token::Text { text, .. }, Token::Mark(')'), Token::Mark('.'), ..]
+                if !name.contains('.') && !text.contains(' ') =>
+            {
                 name.extend(["(", text, ")"]);
                 rest.get(3..).unwrap_or(&[])
             }

@@ -24,9 +24,6 @@ mod walker;
 mod windows;
 mod wrappers;
 
-#[cfg(test)]
-mod tests;
-
 pub use analysis::{Access, Analysis, Arg, Command, Mode};
 pub use grammar::{Dialect, Grammars, Program};
 pub use options::{Arguments, Operand, Opt, program_name, read as read_arguments};

@@ -90,14 +90,17 @@ impl Arguments {
     pub fn select<'a>(&self, entry: &'a str) -> Option<&'a str> {
         let mut words = entry.split_ascii_whitespace();
         let selector = words.next_back()?;
-        words.all(|word| word.strip_prefix('!').map_or_else(|| self.has(word), |absent| !self.has(absent))).then_some(selector)
+        words
+            .all(|word| word.strip_prefix('!').map_or_else(|| self.has(word), |absent| !self.has(absent)))
+            .then_some(selector)
     }
 }
 
 /// A program's name without its folder, `.exe` or `@version`, in lower case as most desktop disks ignore case.
 pub fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_start_matches('=').to_ascii_lowercase();
-    let name = name.rsplit_once('@').filter(|(before, _)| !before.is_empty()).map_or(name.as_str(), |(before, _)| before);
+    let name =
+        name.rsplit_once('@').filter(|(before, _)| !before.is_empty()).map_or(name.as_str(), |(before, _)| before);
     name.trim_end_matches(".exe").trim_end_matches(".cmd").to_owned()
 }
 
@@ -163,7 +166,9 @@ impl Reader<'_> {
     fn abbreviated(&self, name: &str) -> Option<&String> {
         let windows = self.found.grammar.is_windows();
         let starts = |spelling: &str| {
-            spelling.get(..name.len()).is_some_and(|start| start == name || (windows && start.eq_ignore_ascii_case(name)))
+            spelling
+                .get(..name.len())
+                .is_some_and(|start| start == name || (windows && start.eq_ignore_ascii_case(name)))
         };
         let mut candidates = self.declarations().filter(|all| spellings(all).any(starts));
         let first = candidates.next().filter(|_| windows || name.starts_with("--"))?;

@@ -148,7 +148,11 @@ impl Parser<'_> {
             self.at = start;
             return Ok(None);
         };
-        let value = if self.eat("(") { Value::Array(self.words_in_parentheses()?) } else { Value::Scalar(self.word(Position::Argument)?) };
+        let value = if self.eat("(") {
+            Value::Array(self.words_in_parentheses()?)
+        } else {
+            Value::Scalar(self.word(Position::Argument)?)
+        };
         Ok(Some(Assignment { name: name.to_owned(), subscript, appends: operator == "+=", value }))
     }
 
@@ -160,7 +164,8 @@ impl Parser<'_> {
         };
         // A bounded look ahead keeps a script of unclosed `a[` linear.
         let end = self.rest().bytes().take(1024).position(closes).filter(|end| *end > 0);
-        end.and_then(|end| self.rest().get(end + 1..)).is_some_and(|rest| rest.starts_with('=') || rest.starts_with("+="))
+        end.and_then(|end| self.rest().get(end + 1..))
+            .is_some_and(|rest| rest.starts_with('=') || rest.starts_with("+="))
     }
 
     pub fn words_in_parentheses(&mut self) -> Parsed<Vec<super::syntax::Word>> {
@@ -177,7 +182,10 @@ impl Parser<'_> {
     fn redirect(&mut self) -> Parsed<Option<Redirect>> {
         let start = self.at;
         let number = self.take_while(|byte| byte.is_ascii_digit()).parse().ok();
-        let named = number.is_none() && self.eat("{") && is_name(self.take_while(|b| !ends_word(b) && b != b'}')) && self.eat("}");
+        let named = number.is_none()
+            && self.eat("{")
+            && is_name(self.take_while(|b| !ends_word(b) && b != b'}'))
+            && self.eat("}");
         if number.is_none() && !named {
             self.at = start;
         }

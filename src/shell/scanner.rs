@@ -121,7 +121,12 @@ impl Parser<'_> {
     fn dollar(&mut self, word: &mut Word, quoted: bool) -> Parsed<()> {
         let start = self.at;
         self.at += 1;
-        let plain = |name: &str| Expands::Parameter { name: name.to_owned(), subscript: None, operator: "", argument: Vec::new() };
+        let plain = |name: &str| Expands::Parameter {
+            name: name.to_owned(),
+            subscript: None,
+            operator: "",
+            argument: Vec::new(),
+        };
         let kind = match self.peek() {
             Some(b'\'') if !quoted => return self.ansi_c(word),
             Some(b'"') if !quoted => return Ok(()),
@@ -131,7 +136,9 @@ impl Parser<'_> {
             _ if self.eat_any(&["{ ", "{\n", "{|"]).is_some() => Expands::Command(self.substitution("}")?),
             _ if self.eat("{") => self.nested(|parser| parser.parameter(quoted))?,
             Some(b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => plain(self.take_char()),
-            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => plain(self.take_while(|b| b.is_ascii_alphanumeric() || b == b'_')),
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => {
+                plain(self.take_while(|b| b.is_ascii_alphanumeric() || b == b'_'))
+            }
             _ => {
                 push(word, "$", true);
                 return Ok(());
@@ -200,7 +207,9 @@ impl Parser<'_> {
             self.piece(&mut argument, quoted && default.is_some(), |byte| byte == b'}')?;
         }
         Ok(match operator {
-            Some(operator) if !name.is_empty() => Expands::Parameter { name: name.to_owned(), subscript, operator, argument },
+            Some(operator) if !name.is_empty() => {
+                Expands::Parameter { name: name.to_owned(), subscript, operator, argument }
+            }
             _ => Expands::Opaque(subscript.into_iter().flatten().chain(argument).collect()),
         })
     }

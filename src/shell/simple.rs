@@ -53,7 +53,9 @@ impl Walker<'_> {
             Value::Array(words) => self.words(words, state)?,
         };
         if *appends {
-            let mut all = self.pick(state, name).map_or_else(|| vec![Arg::literal(self.unknown(&format!("${name}")))], |old| old.to_vec());
+            let mut all = self
+                .pick(state, name)
+                .map_or_else(|| vec![Arg::literal(self.unknown(&format!("${name}")))], |old| old.to_vec());
             self.spend(all.iter().map(|value| 64 + value.text.len()).sum())?;
             match (value, all.first_mut()) {
                 (Value::Scalar(_), Some(first)) => first.text.extend(values.into_iter().map(|value| value.text)),
@@ -70,7 +72,12 @@ impl Walker<'_> {
         Ok(word)
     }
 
-    pub fn redirected(&mut self, redirects: &[Redirect], mut state: State, walk: impl FnOnce(&mut Self, State) -> Walked) -> Walked {
+    pub fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        mut state: State,
+        walk: impl FnOnce(&mut Self, State) -> Walked,
+    ) -> Walked {
         if redirects.is_empty() {
             return walk(self, state);
         }
@@ -85,12 +92,16 @@ impl Walker<'_> {
                     diverted |= mode == Mode::Write && *descriptor == 1;
                     for word in self.words(std::slice::from_ref(word), &mut state)? {
                         let process = self.processes.get(&word.text).cloned();
-                        let duplicates = matches!(target, Target::Duplicate(_)) && word.text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+                        let duplicates = matches!(target, Target::Duplicate(_))
+                            && word.text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
                         if mode == Mode::Read {
                             input = Some(process.clone().unwrap_or_default());
                         }
                         if process.is_none() && !duplicates {
-                            files.push((Arg { text: path::resolve(&self.folder(&mut state), &word.text), ..word }, mode));
+                            files.push((
+                                Arg { text: path::resolve(&self.folder(&mut state), &word.text), ..word },
+                                mode,
+                            ));
                         }
                     }
                 }
@@ -118,7 +129,13 @@ impl Walker<'_> {
     /// Records a command and follows it into whatever it runs.
     pub fn run(&mut self, words: Vec<Arg>, mut state: State) -> Walked {
         let Some(first) = words.first().map(|word| word.text.clone()) else { return Ok(Outcome::either(state)) };
-        self.spend(STEP / 4 + words.iter().map(|word| 128 + word.text.len() * if word.text.starts_with('-') { 64 } else { 1 }).sum::<usize>())?;
+        self.spend(
+            STEP / 4
+                + words
+                    .iter()
+                    .map(|word| 128 + word.text.len() * if word.text.starts_with('-') { 64 } else { 1 })
+                    .sum::<usize>(),
+        )?;
         let program = program_name(&first);
         if !is_known(&program) {
             self.found.unknown.push(self.found.show(&first));
@@ -147,7 +164,9 @@ impl Walker<'_> {
         };
         self.found.commands.push(command);
         let rest = words.get(1..).unwrap_or(&[]);
-        let mut outcome = if let Some(function) = self.functions.iter().rposition(|function| function.name == first && !function.running) {
+        let mut outcome = if let Some(function) =
+            self.functions.iter().rposition(|function| function.name == first && !function.running)
+        {
             self.call(function, Some(rest), state)?
         } else if let Some(outcome) = self.builtin(&first, rest, &state)? {
             outcome

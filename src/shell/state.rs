@@ -111,7 +111,9 @@ fn add(values: &mut Vec<Value>, value: &Value) {
         // The short values stay, as the paths that matter most are the short ones.
         let unknown = scalar(UNKNOWN);
         values.retain(|value| *value != unknown);
-        values.sort_by_key(|value| value.iter().flat_map(|words| words.iter()).map(|word| word.text.len()).sum::<usize>());
+        values.sort_by_key(|value| {
+            value.iter().flat_map(|words| words.iter()).map(|word| word.text.len()).sum::<usize>()
+        });
         values.truncate(MOST_VALUES - 1);
         values.push(unknown);
     }
@@ -131,6 +133,9 @@ impl Outcome {
 
     /// `outer` again, as after a subshell, with only what the subshell proves.
     pub fn seen_from(&self, outer: State) -> Self {
-        Self { ok: State { proof: if self.ok.dead { outer.proof } else { self.ok.proof }, ..outer.clone() }, failed: outer }
+        Self {
+            ok: State { proof: if self.ok.dead { outer.proof } else { self.ok.proof }, ..outer.clone() },
+            failed: outer,
+        }
     }
 }

@@ -32,11 +32,27 @@ pub enum Kind {
     Simple(Simple),
     Subshell(List),
     Group(List),
-    If { branches: Vec<(List, List)>, otherwise: List },
-    While { condition: List, body: List },
-    For { name: String, words: Vec<Word>, body: List },
-    Case { words: Vec<Word>, arms: Vec<List> },
-    Function { name: String, body: Rc<Node> },
+    If {
+        branches: Vec<(List, List)>,
+        otherwise: List,
+    },
+    While {
+        condition: List,
+        body: List,
+    },
+    For {
+        name: String,
+        words: Vec<Word>,
+        body: List,
+    },
+    Case {
+        words: Vec<Word>,
+        arms: Vec<List>,
+    },
+    Function {
+        name: String,
+        body: Rc<Node>,
+    },
     /// `[[ ]]` and `(( ))`: words are expanded and nothing runs.
     Test(Vec<Word>),
 }
@@ -92,7 +108,12 @@ pub struct Expansion {
 }
 
 pub enum Expands {
-    Parameter { name: String, subscript: Option<Word>, operator: &'static str, argument: Word },
+    Parameter {
+        name: String,
+        subscript: Option<Word>,
+        operator: &'static str,
+        argument: Word,
+    },
     Command(List),
     Process(List),
     Arithmetic(Word),

@@ -105,7 +105,8 @@ impl Walker<'_> {
         let state = self.fresh_state(start.folder);
         let end = self.shell(|walker| walker.script(script, start.dialect, state))?.ok;
         self.found.proof = if end.dead { 0 } else { end.proof };
-        self.found.ends_in = end.values(FOLDER).iter().flatten().filter_map(|v| Some(v.first()?.text.clone())).collect();
+        self.found.ends_in =
+            end.values(FOLDER).iter().flatten().filter_map(|v| Some(v.first()?.text.clone())).collect();
         // A function that this script never calls may still be called by a trap or a later script.
         let mut next = 0;
         while let Some(function) = self.functions.get(next) {
@@ -233,7 +234,10 @@ impl Walker<'_> {
         {
             rounds += 1;
             let so_far = so_far.clone();
-            all = self.print(None).and_then(|()| round(self, state.clone())).map(|next| self.merge_outcomes(so_far, next));
+            all = self
+                .print(None)
+                .and_then(|()| round(self, state.clone()))
+                .map(|next| self.merge_outcomes(so_far, next));
         }
         self.choices = outer;
         all
@@ -291,7 +295,9 @@ impl Walker<'_> {
         let last_file = found.files.last().map_or(0, |file| file.commands.start);
         let words = |index: usize| found.commands.get(index).map(|command| &command.words);
         // Rounds that differ only in their folder share a link, or merging them would lose it.
-        let same = |link: &Proof| link.earlier == state.proof && link.command >= last_file && words(link.command) == words(command);
+        let same = |link: &Proof| {
+            link.earlier == state.proof && link.command >= last_file && words(link.command) == words(command)
+        };
         if let Some(back) = found.proofs.iter().rev().take(4).position(same) {
             state.proof = found.proofs.len() - back;
         } else if length <= MOST_PROOFS {

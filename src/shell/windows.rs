@@ -32,7 +32,9 @@ impl Walker<'_> {
         let (proof, mut start) = (state.proof, self.found.commands.len());
         for line in split(text, dialect) {
             self.spend(super::walker::STEP)?;
-            for token in line.tokens.iter().filter(|token| token.quoted && !token.literal && dialect == Dialect::PowerShell) {
+            for token in
+                line.tokens.iter().filter(|token| token.quoted && !token.literal && dialect == Dialect::PowerShell)
+            {
                 for inner in token.text.split("$(").skip(1).filter_map(|rest| rest.split(')').next()) {
                     self.script(inner, dialect, state.clone())?;
                 }
@@ -42,7 +44,9 @@ impl Walker<'_> {
             }
             let input = line.piped.then(|| Input { from: start..self.found.commands.len(), ..Input::default() }.into());
             let words: Vec<_> = command(&line, dialect).iter().map(|token| self.windows_word(token, dialect)).collect();
-            let moves = |word: &Arg| ["cd", "chdir", "set-location", "sl"].iter().any(|name| word.text.eq_ignore_ascii_case(name));
+            let moves = |word: &Arg| {
+                ["cd", "chdir", "set-location", "sl"].iter().any(|name| word.text.eq_ignore_ascii_case(name))
+            };
             let outcome = self.within(Context { input, ..self.context.clone() }, |walker| {
                 walker.each_choice(state, |walker, state| match words.split_first() {
                     Some((first, rest)) if moves(first) => {
@@ -63,9 +67,18 @@ impl Walker<'_> {
         let mut pieces = words.split(|word| word.text == ">");
         let command = pieces.next().unwrap_or(&[]).to_vec();
         let at = self.found.commands.len();
-        for target in pieces.filter_map(<[Arg]>::first).filter(|target| is_known(&target.text) && !target.text.eq_ignore_ascii_case("nul")) {
+        for target in pieces
+            .filter_map(<[Arg]>::first)
+            .filter(|target| is_known(&target.text) && !target.text.eq_ignore_ascii_case("nul"))
+        {
             let path = Arg::literal(crate::text::path::resolve(&self.folder(&mut state), &target.text));
-            self.touch(super::Access { path, mode: super::Mode::Write, tree: false, commands: at..at + 1, redirect: true });
+            self.touch(super::Access {
+                path,
+                mode: super::Mode::Write,
+                tree: false,
+                commands: at..at + 1,
+                redirect: true,
+            });
         }
         self.run(command, state)
     }
@@ -98,7 +111,14 @@ fn command(line: &Line, dialect: Dialect) -> &[Token] {
             [test, _, rest @ ..] if ["exist", "defined", "errorlevel"].iter().any(|word| is(test, word)) => rest,
             [first, rest @ ..] if dialect == Dialect::Cmd && first.text.contains("==") => rest,
             // In PowerShell a string or a variable on its own is a value.
-            [first, ..] if dialect == Dialect::PowerShell && !line.called && (first.quoted || first.text.starts_with('$')) && !first.text.contains('.') => return &[],
+            [first, ..]
+                if dialect == Dialect::PowerShell
+                    && !line.called
+                    && (first.quoted || first.text.starts_with('$'))
+                    && !first.text.contains('.') =>
+            {
+                return &[];
+            }
             _ => return tokens,
         };
     }
@@ -115,7 +135,8 @@ fn split(text: &str, dialect: Dialect) -> Vec<Line> {
                 escaped.into_iter().for_each(|c| token.get_or_insert_default().text.push(c));
             }
             '"' | '\'' if powershell || character == '"' => {
-                let opened = token.get_or_insert(Token { quoted: true, literal: character == '\'', ..Token::default() });
+                let opened =
+                    token.get_or_insert(Token { quoted: true, literal: character == '\'', ..Token::default() });
                 quoted(&mut characters, character, powershell, &mut opened.text);
             }
             '#' if powershell && token.is_none() => while characters.next_if(|c| *c != '\n').is_some() {},
@@ -133,7 +154,10 @@ fn split(text: &str, dialect: Dialect) -> Vec<Line> {
                 line.tokens.extend(token.take());
                 let single = characters.next_if(|next| *next == character && "&|".contains(character)).is_none();
                 let piped = (single && character == '|') || (character == '{' && line.piped);
-                lines.push(std::mem::replace(&mut line, Line { piped, called: single && character == '&', tokens: Vec::new() }));
+                lines.push(std::mem::replace(
+                    &mut line,
+                    Line { piped, called: single && character == '&', tokens: Vec::new() },
+                ));
             }
             _ => token.get_or_insert_default().text.push(character),
         }

@@ -27,7 +27,8 @@ impl Walker<'_> {
         let runs = !grammar.runs.is_empty() && !arguments.inner.is_empty();
         if scripts.is_empty() && code.is_empty() && !runs {
             let input = self.context.input.clone().filter(|_| grammar.forwards);
-            let reads_files = !grammar.reads.is_empty() && arguments.rest().iter().any(|o| words.get(o.at).is_some_and(|w| w.text != "-"));
+            let reads_files = !grammar.reads.is_empty()
+                && arguments.rest().iter().any(|o| words.get(o.at).is_some_and(|w| w.text != "-"));
             self.print(input.as_ref().map(|input| input.text.as_str()))?;
             self.print(input.filter(|input| input.exact && !reads_files).map(|_| ""))?;
             return Ok(Outcome::either(state));
@@ -98,7 +99,8 @@ impl Walker<'_> {
 
     /// The input that a program takes its script from, unless an operand names a script file.
     fn script_input(&self, entries: &[String], words: &[Arg], arguments: &Arguments) -> Option<Rc<Input>> {
-        let entry = entries.iter().filter(|entry| arguments.select(entry) == Some("stdin")).max_by_key(|entry| entry.len())?;
+        let entry =
+            entries.iter().filter(|entry| arguments.select(entry) == Some("stdin")).max_by_key(|entry| entry.len())?;
         let script = arguments.rest().get(arguments.grammar.skip).and_then(|operand| words.get(operand.at));
         match script.map(|word| word.text.as_str()) {
             None | Some("-" | "/dev/stdin") => self.context.input.clone(),
@@ -110,7 +112,11 @@ impl Walker<'_> {
     fn inner(&mut self, words: &[Arg], wrapper: &Arguments, mut state: State) -> Walked {
         let mut words = words;
         while let [first, rest @ ..] = words
-            && let Some((name, value)) = first.text.split_once('=').filter(|(name, _)| is_name(name)).or((first.text == "-").then_some(("_", "")))
+            && let Some((name, value)) = first
+                .text
+                .split_once('=')
+                .filter(|(name, _)| is_name(name))
+                .or((first.text == "-").then_some(("_", "")))
         {
             self.spend(64 * state.size())?;
             state.set(name, scalar(value));
@@ -118,7 +124,13 @@ impl Walker<'_> {
             (self.context.assigned, words) = (true, rest);
         }
         let (mut words, grammar) = (words.to_vec(), &wrapper.grammar);
-        let token = |entry: &String| if entry.starts_with('-') { wrapper.given(entry).find_map(|o| o.value.clone()) } else { Some(entry.clone()) };
+        let token = |entry: &String| {
+            if entry.starts_with('-') {
+                wrapper.given(entry).find_map(|o| o.value.clone())
+            } else {
+                Some(entry.clone())
+            }
+        };
         let mut replaced = false;
         for token in grammar.replaces.iter().filter_map(token).filter(|token| !token.is_empty()) {
             let unknown = self.unknown(&token);
@@ -128,7 +140,13 @@ impl Walker<'_> {
         }
         if grammar.adds_operands && !replaced && !words.is_empty() {
             let input = self.context.input.as_ref().filter(|input| input.exact && input.text.len() < 4096);
-            words.extend(input.iter().flat_map(|input| input.text.split(['\0', ' ', '\n'])).filter(|w| !w.is_empty()).map(Arg::literal));
+            words.extend(
+                input
+                    .iter()
+                    .flat_map(|input| input.text.split(['\0', ' ', '\n']))
+                    .filter(|w| !w.is_empty())
+                    .map(Arg::literal),
+            );
             words.push(Arg::literal(UNKNOWN));
         }
         self.run(words, state)
@@ -140,7 +158,11 @@ impl Walker<'_> {
         if code.starts_with(crate::text::is_unknown) {
             self.found.unknown.push(self.found.show(&shorten(code, 2)));
         }
-        self.found.commands.get_mut(index).into_iter().for_each(|command| command.calls.extend(found.calls.iter().cloned()));
+        self.found
+            .commands
+            .get_mut(index)
+            .into_iter()
+            .for_each(|command| command.calls.extend(found.calls.iter().cloned()));
         for strings in found.spawned {
             let walked = self.shell(|walker| match strings.as_slice() {
                 [script] => walker.script(script, Dialect::Bash, state.clone()),

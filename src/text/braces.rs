@@ -62,7 +62,8 @@ fn sequence(range: &str) -> Option<Vec<String>> {
     let (from, rest) = range.split_once("..")?;
     let (to, step) = rest.split_once("..").unwrap_or((rest, "1"));
     let step = i64::from(step.parse::<i32>().ok()?).abs().max(1);
-    let count = |from: i64, to: i64| (0..=(to - from).abs() / step).map(move |n| from + n * step * (to - from).signum());
+    let count =
+        |from: i64, to: i64| (0..=(to - from).abs() / step).map(move |n| from + n * step * (to - from).signum());
     if let ([from], [to]) = (from.as_bytes(), to.as_bytes())
         && from.is_ascii_alphabetic()
         && to.is_ascii_alphabetic()

@@ -56,7 +56,11 @@ pub fn one_line(text: &str) -> String {
 /// Writes `word` so that a shell reads it back as one word.
 pub fn quote(word: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || "_-+=./:@,%".contains(c);
-    if !word.is_empty() && word.chars().all(plain) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    if !word.is_empty() && word.chars().all(plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 /// The candidate that `typed` is most likely a slip for.

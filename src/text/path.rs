@@ -50,6 +50,9 @@ mod tests {
 
     #[test]
     fn a_shared_prefix_is_not_containment() {
-        assert_eq!((within("/a/b", "/a/bc"), within("/a/b", "/a/b/c"), within("/", "/c")), (None, Some("c"), Some("c")));
+        assert_eq!(
+            (within("/a/b", "/a/bc"), within("/a/b", "/a/b/c"), within("/", "/c")),
+            (None, Some("c"), Some("c"))
+        );
     }
 }

@@ -24,7 +24,11 @@ pub struct OneOrMany(pub fn(&str) -> Result<Vec<String>, String>);
 impl OneOrMany {
     pub fn read<'de, D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<String>, D::Error> {
         // The embedded blob is not self-describing, and always holds arrays.
-        if deserializer.is_human_readable() { deserializer.deserialize_any(self) } else { Vec::deserialize(deserializer) }
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(self)
+        } else {
+            Vec::deserialize(deserializer)
+        }
     }
 }
 

@@ -1,0 +1,67 @@
+//! The project that a command is about, and the policy that holds in it.
+
+use std::path::{Path, PathBuf};
+
+use crate::engine::Place;
+use crate::host::folders;
+use crate::host::project::{self, Project};
+use crate::rulebook::{Layer, Policy, Source};
+
+/// The project around the working directory.
+pub fn here(policies: Option<&Path>) -> Result<Project, String> {
+    let folder = std::env::current_dir().map_err(|error| format!("the working directory can't be found: {error}"))?;
+    policies.map_or(Ok(()), require_folder)?;
+    Ok(around(&folder, policies))
+}
+
+pub fn require_folder(folder: &Path) -> Result<(), String> {
+    folder.read_dir().map(drop).map_err(|error| format!("{}: {error}", folder.display()))
+}
+
+pub fn around(start: &Path, policies: Option<&Path>) -> Project {
+    let mut project = Project::find(start);
+    if let Some(given) = policies {
+        // A client starts the hook wherever the agent's shell is, so a relative folder is also tried from the root.
+        let (folder, shown) = (
+            [project.root.join(given), given.to_owned()].into_iter().rfind(|folder| folder.is_dir()),
+            given.to_string_lossy(),
+        );
+        project.sources = match folder {
+            Some(folder) => project::read_folder(&folder, &shown, Layer::Project),
+            None => vec![Source::read(&shown, Layer::Project, Err("there is no such folder".to_owned()))],
+        };
+    }
+    project
+}
+
+/// The files of every layer, with these as the project's.
+pub fn layers(project: Vec<Source>) -> Vec<Source> {
+    let mut sources = project::upper_layers();
+    sources.extend(project);
+    sources
+}
+
+pub fn policy(project: &Project) -> Policy {
+    Policy::new(layers(project.sources.clone()))
+}
+
+/// `folder` is where the call is made.
+pub fn place(project: &Project, folder: Option<&str>) -> Place {
+    Place {
+        roots: project.roots(folder),
+        home: folders::home().map(|home| crate::text::path::resolve("/", &home.to_string_lossy())),
+    }
+}
+
+pub fn working_folder() -> Option<String> {
+    Some(std::env::current_dir().ok()?.to_string_lossy().into_owned())
+}
+
+/// A path as it is shown: from the project's root, if it is inside.
+pub fn shown(path: &Path, root: &Path) -> String {
+    crate::text::one_line(&path.strip_prefix(root).unwrap_or(path).to_string_lossy())
+}
+
+pub fn find_program(program: &str, root: &Path) -> Option<PathBuf> {
+    which::which_in(program, std::env::var_os("PATH"), root).ok()
+}

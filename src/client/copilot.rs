@@ -1,0 +1,130 @@
+//! GitHub's Copilot CLI, through its own hooks file or through Claude Code's, which it also runs.
+
+use serde_json::{Value, json};
+
+use super::answer::{blocking, object};
+use super::request::{open_input, rename};
+use super::settings::{TIMEOUT, Wiring};
+use super::{Answer, Client, Payload, Reply, Request};
+use crate::rulebook::event::{self, Kind};
+
+pub const CLIENT: Client = Client {
+    name: "copilot",
+    title: "Copilot CLI",
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
+    events: &[
+        (event::SESSION_START, "sessionStart"),
+        (event::PROMPT, "userPromptSubmitted"),
+        (event::PRE_TOOL, "preToolUse"),
+        (event::POST_TOOL, "postToolUse"),
+        (event::POST_FAILURE, "postToolUseFailure"),
+        (event::STOP, "agentStop"),
+        (event::SUBAGENT_STOP, "subagentStop"),
+        (event::PERMISSION, "permissionRequest"),
+        ("SubagentStart", "subagentStart"),
+        ("SessionEnd", "sessionEnd"),
+        ("PreCompact", "preCompact"),
+        ("Notification", "notification"),
+    ],
+    recognises: |payload| ["sessionId", "toolName", "timestamp"].iter().any(|key| payload.contains_key(*key)),
+    read,
+    can_ask: |_| true,
+    reply,
+    wiring: Wiring {
+        folder: ".copilot",
+        folder_variable: Some("COPILOT_HOME"),
+        user_file: "hooks/qpolicy.json",
+        project_files: &[".github/hooks/qpolicy.json"],
+        grouped: false,
+        // Its payloads name no event.
+        handler: |command, event| json!({ "type": "command", "bash": format!("{command} --event {event}"), "timeoutSec": TIMEOUT }),
+        next_step: "Trust this folder in Copilot CLI. In an untrusted one it skips the hooks without a word.",
+        user_hooks_need_approval: false,
+    },
+    announce: |command, folder| json!({ "sessionId": "", "cwd": folder, "toolName": "bash", "toolArgs": { "command": command } }),
+};
+
+const KEYS: [(&str, &str); 7] = [
+    ("sessionId", "session_id"),
+    ("toolName", "tool_name"),
+    ("toolArgs", "tool_input"),
+    ("toolInput", "tool_input"),
+    ("transcriptPath", "transcript_path"),
+    ("agentName", "agent_type"),
+    ("toolResult", "tool_result"),
+];
+const ARGUMENTS: [(&str, &str); 4] =
+    [("path", "file_path"), ("file_text", "content"), ("old_str", "old_string"), ("new_str", "new_string")];
+/// The first of these keys that a payload has gives its event away.
+const SIGNS: [(&str, &str); 7] = [
+    ("tool_result", "postToolUse"),
+    ("error", "postToolUseFailure"),
+    ("tool_name", "preToolUse"),
+    ("stopReason", "agentStop"),
+    ("source", "sessionStart"),
+    ("prompt", "userPromptSubmitted"),
+    ("reason", "sessionEnd"),
+];
+
+/// Every way to read `SERVER-TOOL`, since either part may hold the separator.
+pub fn mcp_readings(name: &str, separator: char) -> impl Iterator<Item = String> {
+    let splits = name.match_indices(separator).take(16).filter_map(|(at, _)| name.get(..at).zip(name.get(at + 1..)));
+    splits.map(|(server, tool)| format!("mcp__{server}__{tool}"))
+}
+
+fn read(mut payload: Payload, request: &mut Request) {
+    request.borrowed = payload.contains_key("hook_event_name");
+    rename(&mut payload, &KEYS);
+    open_input(&mut payload);
+    if request.wire_event.is_empty() {
+        let signed = SIGNS.iter().find(|(key, _)| payload.contains_key(*key)).map(|(_, event)| *event);
+        payload
+            .get("hookName")
+            .and_then(Value::as_str)
+            .or(signed)
+            .unwrap_or("notification")
+            .clone_into(&mut request.wire_event);
+    }
+    let result =
+        |keys: [&str; 2]| keys.iter().find_map(|key| payload.get("tool_result")?.get(key)?.as_str()).unwrap_or("");
+    let last_line = result(["textResultForLlm", "text_result_for_llm"]).trim_end().lines().next_back().unwrap_or("");
+    let status =
+        last_line.strip_suffix('>').and_then(|line| line.rsplit_once("exit code ")).map(|(_, status)| status == "0");
+    let failed = status == Some(false) || !matches!(result(["resultType", "result_type"]), "" | "success");
+    request.fill(payload);
+    let call = &mut request.call;
+    let readings: Vec<_> = call.tools.iter().flat_map(|name| mcp_readings(name, '-')).collect();
+    match &mut call.input {
+        Value::String(patch) if patch.contains("*** Begin Patch") => {
+            call.input = json!({ "command": patch });
+            call.tools = vec!["apply_patch".to_owned()];
+        }
+        Value::Object(arguments) if readings.is_empty() => rename(arguments, &ARGUMENTS),
+        _ => call.tools.extend(readings),
+    }
+    if call.kind() == Kind::After && failed {
+        event::POST_FAILURE.clone_into(&mut call.event);
+    }
+    call.succeeded = call.event == event::POST_TOOL && status == Some(true);
+    request.ignore_own_words();
+}
+
+/// It loses the reason of an exit status 2, and nested context on most events, so both forms are sent as JSON.
+fn reply(request: &Request, answer: &Answer) -> Reply {
+    let context = object([("additionalContext", &answer.context)]);
+    let (top, nested) = match request.call.kind() {
+        Kind::Gate => {
+            let mut fields =
+                object([("permissionDecision", answer.permission()), ("permissionDecisionReason", &answer.reason)]);
+            fields.extend(context);
+            (fields.clone(), fields)
+        }
+        Kind::Stop => (blocking(&answer.whole_text()), object([])),
+        _ if answer.refuses() && request.call.event == event::PERMISSION => {
+            (object([("behavior", "deny"), ("message", &answer.reason)]), object([]))
+        }
+        _ if answer.refuses() => (blocking(&answer.whole_text()), object([])),
+        _ => (context.clone(), context),
+    };
+    Reply::json(top, request.client.event(&request.wire_event), nested, &answer.notice)
+}

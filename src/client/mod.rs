@@ -1,0 +1,60 @@
+//! One adapter for each agent: its payload to a [`Call`](crate::engine::Call), a verdict to its reply, and its settings.
+
+mod answer;
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod reason;
+mod request;
+pub mod settings;
+pub mod transcript;
+
+pub use answer::{Answer, Reply};
+pub use reason::POLICY_DECISION;
+pub use request::{Request, read, sniff_event};
+use serde_json::{Map, Value};
+
+type Payload = Map<String, Value>;
+
+pub struct Client {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The variable in which it names the folder that it was started in.
+    pub project_variable: Option<&'static str>,
+    /// Claude Code's name for each event that it has, then its own. Empty if it has them all.
+    events: &'static [(&'static str, &'static str)],
+    recognises: fn(&Payload) -> bool,
+    /// Fills in a request from a payload, taking what it needs.
+    read: fn(Payload, &mut Request),
+    can_ask: fn(&Request) -> bool,
+    reply: fn(&Request, &Answer) -> Reply,
+    pub wiring: settings::Wiring,
+    /// The payload with which it announces a shell command, given the command and the folder.
+    pub announce: fn(&str, &str) -> Value,
+}
+
+pub const CLAUDE: &Client = &claude::CLIENT;
+/// In the order in which they are recognised. Claude Code's shape is what the others are told apart from.
+pub const ALL: [&Client; 5] = [&cursor::CLIENT, &gemini::CLIENT, &copilot::CLIENT, &codex::CLIENT, CLAUDE];
+
+pub fn named(name: &str) -> Option<&'static Client> {
+    ALL.into_iter().find(|client| client.name.eq_ignore_ascii_case(name))
+}
+
+impl Client {
+    /// Its own names for one of Claude Code's events.
+    pub fn wire_events<'a>(&self, event: &'a str) -> Vec<&'a str> {
+        if self.events.is_empty() {
+            return vec![event];
+        }
+        self.events.iter().filter(|(ours, _)| *ours == event).map(|(_, theirs)| *theirs).collect()
+    }
+
+    /// Claude Code's name for one of its own events.
+    pub fn event<'a>(&self, wire: &'a str) -> &'a str {
+        let own = self.events.iter().find(|(_, theirs)| theirs.eq_ignore_ascii_case(wire)).map(|(ours, _)| *ours);
+        own.or_else(|| crate::rulebook::event::find(wire).map(|(name, _)| name)).unwrap_or(wire)
+    }
+}
