@@ -33,7 +33,7 @@ pub fn show(scene: &Scene) {
         let remarks = [
             (command.elsewhere, "elsewhere or as someone else"),
             (command.assigned, "with variables set"),
-            (command.guessed, "from inline code"),
+            (command.guessed, "if it is a command"),
         ];
         let remarks = remarks.iter().filter(|(holds, _)| *holds).map(|(_, remark)| (*remark).to_owned());
         let details = [

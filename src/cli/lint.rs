@@ -154,18 +154,20 @@ pub fn render(problem: &Problem) -> String {
     let [before, marked, after] = cut(problem);
     let before: String = before.chars().skip(before.chars().count().saturating_sub(MOST_COLUMNS)).collect();
     let [before, marked, after] = [before.as_str(), marked, after].map(|text| printable(&shorten(text, MOST_COLUMNS)));
-    let blank_lines = "\n".repeat(problem.document.line(problem.span.start) - 1);
+    // The lines above are left blank, but for the one that is shown.
+    let number = problem.document.line(problem.span.start);
+    let above = number.checked_sub(2).and_then(|index| problem.document.text.lines().nth(index));
+    let above =
+        above.map(|line| "\n".repeat(number - 2) + &printable(&shorten(line, MOST_COLUMNS)) + "\n").unwrap_or_default();
     if has_text {
-        diagnostic = diagnostic.with_label(LabeledSpan::underline((blank_lines.len() + before.len(), marked.len())));
+        diagnostic = diagnostic.with_label(LabeledSpan::underline((above.len() + before.len(), marked.len())));
     }
     let report = Report::new(diagnostic)
-        .with_source_code(NamedSource::new(name, [blank_lines, before, marked, after, " ".to_owned()].concat()));
+        .with_source_code(NamedSource::new(name, [above, before, marked, after, " ".to_owned()].concat()));
     let theme = if output::has_colour() { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let mut rendered = String::new();
-    let _ = GraphicalReportHandler::new_themed(theme)
-        .with_context_lines(0)
-        .with_wrap_lines(false)
-        .render_report(&mut rendered, report.as_ref());
+    let _ =
+        GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).render_report(&mut rendered, report.as_ref());
     let severity = if problem.warning { "warning" } else { "error" };
     format!("{severity}: {}", rendered.replacen("\n\n", "\n", 1))
 }

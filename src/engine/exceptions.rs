@@ -64,7 +64,16 @@ impl Scene<'_> {
 
     /// Both the path as written and where its symlinks lead must be covered.
     fn path_is_covered(&self, word: &Arg, folder: &str, globs: &[String]) -> bool {
-        let covered = |path: &str| globs.iter().any(|glob| glob::matches_path(glob, path, Reading::default()));
+        // `/tmp/**` is not meant for a project that happens to be checked out there.
+        let from_above = |glob: &str| {
+            glob.contains("**")
+                && !glob.starts_with("/**")
+                && !self.place.roots.iter().any(|root| path::within(&glob::escape(root), glob).is_some())
+        };
+        let covered = |path: &str| {
+            let mut meant = globs.iter().filter(|glob| !from_above(glob) || self.place.relative(path).is_none());
+            meant.any(|glob| glob::matches_path(glob, path, Reading::default()))
+        };
         // The system follows a symlink before it applies `..`, which text alone can't show.
         let climbs = word.text.split('/').skip_while(|name| matches!(*name, "" | "." | "..")).any(|name| name == "..");
         let real = |(index, path): (usize, &String)| match index > 0 || word.text.ends_with(['/', '.']) {

@@ -83,8 +83,10 @@ impl Pattern {
                 continue;
             }
             let several = word != VITAL && (word.contains('{') || list_name(&word).is_some());
-            let is_path =
-                |words: &[Arg]| !word.starts_with('-') && words.first().is_some_and(|_| takes_path(&read(words, book)));
+            let is_path = |words: &[Arg]| {
+                !word.trim_start_matches('{').starts_with('-')
+                    && words.first().is_some_and(|_| takes_path(&read(words, book)))
+            };
             let spell = |words: Vec<Arg>| {
                 let all = if several && !is_path(&words) { choices(&word) } else { vec![word.clone()] };
                 all.into_iter().map(move |word| words.iter().cloned().chain([Arg::literal(word)]).collect())

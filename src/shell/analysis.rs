@@ -44,7 +44,7 @@ pub struct Command {
     pub elsewhere: bool,
     /// Variables are set for it alone.
     pub assigned: bool,
-    /// It was read out of code in another language, so it may not be a command at all.
+    /// It was read out of inline code or follows an unknown program, so it may not be a command at all.
     pub guessed: bool,
     /// The functions that its inline code calls.
     pub calls: Vec<String>,

@@ -54,14 +54,20 @@ fn selected(selector: &str, operands: &[&Arg], arguments: &Arguments) -> Vec<(Ar
             .map(|text| (Arg::literal(text), true))
             .collect(),
         _ => match selector.strip_suffix('/') {
-            Some(option) => values(option).flat_map(|folder| copies(operands, &folder)).collect(),
+            Some(option) => {
+                values(option).flat_map(|folder| copies(operands, &Arg::literal(folder.text + "/"))).collect()
+            }
             None => values(selector).map(|value| (value, true)).collect(),
         },
     }
 }
 
-/// Only the disk knows whether the destination is a file or a folder, so both are reported.
+/// Only the disk knows whether the destination is a file or a folder, so both are reported unless its name tells.
 fn copies(sources: &[&Arg], destination: &Arg) -> Vec<(Arg, bool)> {
+    let extension = std::path::Path::new(&destination.text).extension().filter(|_| !destination.text.ends_with('/'));
+    if matches!(sources, [only] if !only.glob) && extension.is_some_and(|extension| extension.len() > 1) {
+        return vec![(destination.clone(), false)];
+    }
     let named = sources
         .iter()
         .map(|source| (path::name(&source.text), source.glob))

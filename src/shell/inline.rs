@@ -26,7 +26,10 @@ pub fn read(code: &str, spawns: &[String]) -> Code {
     let (mut found, mut rest) = (Code::default(), tokens.as_slice());
     let starts = |name: &str| spawns.iter().any(|spawn| glob::matches(spawn, name));
     while let [first, after @ ..] = rest {
+        let starts_statement =
+            matches!(tokens.get((tokens.len() - rest.len()).wrapping_sub(1)), None | Some(Token::Mark(';' | '{')));
         let (name, after) = match (first, after) {
+            (Token::Name("def" | "function" | "sub"), [Token::Name(_), after @ ..]) => (String::new(), after),
             (Token::Name(name), _) => chain((*name).to_owned(), after),
             (Token::Mark('.'), [Token::Name(_), ..]) => chain(String::new(), rest),
             (Token::Text { text, quote }, _) if starts(quote) => {
@@ -36,9 +39,10 @@ pub fn read(code: &str, spawns: &[String]) -> Code {
             _ => (String::new(), after),
         };
         rest = after;
-        // A lone name is a call only before something that could be an argument.
+        // A lone name is a call only before something that could be an argument, or as a whole statement.
         let applied =
             matches!(after.first(), Some(Token::Mark('(' | '$' | '@' | '<') | Token::Text { .. } | Token::Name(_)));
+        let applied = applied || (starts_statement && matches!(after.first(), None | Some(Token::Mark(';' | '}'))));
         if name.contains('.') || (applied && !name.is_empty()) {
             if starts(&name) {
                 found.spawned.extend(Some(strings(after)).filter(|strings| !strings.is_empty()));
@@ -101,6 +105,11 @@ fn tokens(code: &str) -> Vec<Token<'_>> {
         let ended = fresh || matches!(tokens.last(), Some(Token::Mark(';' | '{' | '}')));
         if (first == '#' && tokens.last() != Some(&Token::Mark('$'))) || (ended && rest.starts_with("//")) {
             length = rest.find('\n').unwrap_or(rest.len());
+        } else if let Some(after) = substitution(rest).filter(|_| ended || tokens.last() == Some(&Token::Mark('~'))) {
+            length = rest.len() - after.len();
+        } else if let Some(text) = shelled_out(rest) {
+            length = text.len() + 4;
+            tokens.push(Token::Text { text, quote: "`" });
         } else if is_name(first) {
             length = rest.find(|c| !is_name(c)).unwrap_or(rest.len());
             tokens.extend(rest.get(..length).map(Token::Name));
@@ -114,6 +123,27 @@ fn tokens(code: &str) -> Vec<Token<'_>> {
         rest = rest.get(length..).unwrap_or("");
     }
     tokens
+}
+
+/// What follows a Perl `s/old/new/`, unless its `e` flag makes code of it.
+fn substitution(code: &str) -> Option<&str> {
+    let mut characters = code.strip_prefix('s')?.chars();
+    let delimiter = characters.next().filter(|delimiter| "/|#!@".contains(*delimiter))?;
+    for _ in 0..2 {
+        while characters.find(|c| *c == delimiter || *c == '\\')? != delimiter {
+            characters.next();
+        }
+    }
+    let after = characters.as_str();
+    (!after.chars().take_while(char::is_ascii_alphabetic).any(|flag| flag == 'e')).then_some(after)
+}
+
+/// The inside of Perl's `qx{}` or Ruby's `%x()`, which are backticks by another name.
+fn shelled_out(code: &str) -> Option<&str> {
+    let (opener, inside) = code.strip_prefix("qx").or_else(|| code.strip_prefix("%x"))?.split_at_checked(1)?;
+    let (_, closer) =
+        [("(", ')'), ("{", '}'), ("[", ']'), ("/", '/')].into_iter().find(|(known, _)| *known == opener)?;
+    inside.get(..inside.bytes().take(4096).position(|byte| char::from(byte) == closer)?)
 }
 
 fn string(code: &str) -> Option<(&str, &'static str)> {

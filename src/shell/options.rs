@@ -266,7 +266,9 @@ impl Reader<'_> {
             return;
         }
         let grammar = &self.found.grammar;
-        let wraps = grammar.runs.iter().chain(grammar.evals.iter()).any(|place| place == "operands");
+        let wraps = [&grammar.runs, &grammar.evals, &grammar.code]
+            .iter()
+            .any(|places| places.iter().any(|place| place.ends_with("operands")));
         if wraps && before >= grammar.skip {
             self.found.inner.push(operand.at..self.words.len());
             if operand.after.is_none() && self.sure >= grammar.skip {

@@ -2,7 +2,7 @@
 
 use super::cursor::{Parsed, Parser, ends_word};
 use super::syntax::{Expands, Expansion, Part, Word};
-use super::{escapes, parser};
+use super::{Unreadable, escapes, parser};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Position {
@@ -184,7 +184,13 @@ impl Parser<'_> {
             }
             script.push_str(self.take_char());
         }
-        let kind = Expands::Command(parser::parse(&script, self.depth)?);
+        let kind = match parser::parse(&script, self.depth) {
+            // Bash reads backticks when it reaches them. A faulty line there runs nothing, and the rest goes on.
+            Err(Unreadable::Unexpected { .. } | Unreadable::Unfinished(_)) if !script.contains('\n') => {
+                Expands::Opaque(Vec::new())
+            }
+            parsed => Expands::Command(parsed?),
+        };
         self.finish(word, kind, quoted, start);
         Ok(())
     }

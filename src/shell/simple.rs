@@ -6,8 +6,8 @@ use super::analysis::{Access, Arg, Command, Input, Mode};
 use super::options::{self, program_name};
 use super::state::{Outcome, State};
 use super::syntax::{Assignment, Redirect, Simple, Target, Value};
-use super::walker::{STEP, Walked, Walker};
-use crate::text::{is_known, path};
+use super::walker::{Context, STEP, Walked, Walker};
+use crate::text::{is_known, is_unknown, path};
 
 impl Walker<'_> {
     pub fn simple(&mut self, simple: &Simple, redirects: &[Redirect], mut state: State) -> Walked {
@@ -154,7 +154,10 @@ impl Walker<'_> {
             program,
             arguments: arguments.clone(),
             folder: folder.clone(),
-            input: context.input.clone(),
+            input: context
+                .input
+                .clone()
+                .or_else(|| words.iter().find_map(|word| self.processes.get(&word.text)).cloned()),
             wrapper: context.wrapper,
             elsewhere: context.elsewhere,
             assigned: context.assigned,
@@ -164,6 +167,14 @@ impl Walker<'_> {
         };
         self.found.commands.push(command);
         let rest = words.get(1..).unwrap_or(&[]);
+        if first.chars().all(is_unknown) && rest.first().is_some_and(|word| word.text.starts_with(char::is_alphabetic))
+        {
+            // Like `$SUDO`, it may be a wrapper or nothing at all.
+            let context = Context { guessed: true, ..self.context.clone() };
+            self.within(context, |walker| {
+                walker.shell(|walker| walker.nested(|walker| walker.run(rest.to_vec(), state.clone())))
+            })?;
+        }
         let mut outcome = if let Some(function) =
             self.functions.iter().rposition(|function| function.name == first && !function.running)
         {

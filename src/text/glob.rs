@@ -111,8 +111,10 @@ pub struct Reading {
 
 /// Matches a path, where `*` stops at `/` and `**` stands for any number of folders.
 pub fn matches_path(pattern: &str, path: &str, reading: Reading) -> bool {
-    let same = |glob: &str, name: &str| {
-        matches(glob, name) || (reading.wildcards && !has_wildcard(glob) && matches_name(name, glob))
+    // At any depth, `*` could stand for every name there is, so it points at none.
+    let same = |glob: &str, name: &str, floating: bool| {
+        let points = reading.wildcards && !has_wildcard(glob) && !(floating && name.starts_with(['*', '?']));
+        matches(glob, name) || (points && matches_name(name, glob))
     };
     let (mut globs, mut names) = (segments(pattern), segments(path));
     let mut retry = None;
@@ -128,7 +130,9 @@ pub fn matches_path(pattern: &str, path: &str, reading: Reading) -> bool {
         match (glob, names.next()) {
             (None, None) => return true,
             (Some(_), None) if reading.tree && anchored => return true,
-            (Some(glob), Some(name)) if same(glob, name) => anchored = retry.is_none() || matches(glob, name),
+            (Some(glob), Some(name)) if same(glob, name, retry.is_some()) => {
+                anchored = retry.is_none() || matches(glob, name)
+            }
             _ => {
                 let Some((after, from)) = &mut retry else { return false };
                 if from.next().is_none() {
@@ -199,6 +203,8 @@ mod tests {
             ("**/.claude/settings.json", "a/.claude", tree, true),
             ("**/.env", ".en*", live, true),
             ("**/.env", "*", live, false),
+            ("**/id_rsa", "a/*", live, false),
+            ("keys/id_rsa", "keys/*", live, true),
         ] {
             assert_eq!(matches_path(pattern, path, reading), expected, "{pattern} on {path}");
         }
