@@ -1,0 +1,32 @@
+from unittest import TestCase
+
+import scenarios
+from harness.clients import Copilot
+
+
+class WithoutHook(scenarios.WithoutHook, TestCase):
+    client = Copilot()
+
+
+class Gates(scenarios.Gates, TestCase):
+    client = Copilot()
+
+
+class Workflow(scenarios.Workflow, TestCase):
+    client = Copilot()
+
+
+class GatesThroughClaudeSettings(Gates):
+    registered = ("claude",)
+
+
+class WorkflowThroughClaudeSettings(Workflow):
+    registered = ("claude",)
+
+
+class GatesThroughBothFiles(Gates):
+    registered = ("claude", "copilot")
+
+
+class WorkflowThroughBothFiles(Workflow):
+    registered = ("claude", "copilot")
