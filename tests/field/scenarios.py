@@ -8,7 +8,7 @@ from harness.model import STOP
 from harness.project import Project
 
 # Every text that qpolicy sends to the model has one of these.
-SPEECH = r"qpolicy( made|, rule| has)|qpolicy hook"
+SPEECH = r"qpolicy( made|, rule| has| hook)"
 
 TEAM_RULES = """
 [rule.no-deploy]
@@ -143,7 +143,7 @@ class Gates(Mistakes):
 
     def test_only_the_complete_comment_reaches_the_server(self):
         self.assertEqual(self.project.comments(), [COMPLETE])
-        self.assert_told("unfinished", "`publish-placeholder`", "TICKET")
+        self.assert_told("unfinished", "`publish-placeholder`", "<TICKET>")
         self.assert_silent("complete")
 
     def test_a_stop_rule_that_always_blocks_holds_the_agent_once(self):
@@ -173,8 +173,70 @@ class Workflow(Scenario):
     def test_context_on_a_prompt_reaches_the_model_once(self):
         self.assertIn("You are on `main`", self.played.opening)
         self.assert_said_once("`on-main-branch`")
+        # Copilot passes on only one of two answers to a prompt, so an echo shows in the journal alone.
+        self.assertEqual(self.project.decisions("on-main-branch"), ["inform"])
 
     def test_context_at_a_stop_reaches_the_model_once(self):
         self.assert_told("stop", "`docs-drift`", "no docs did")
         self.assert_said_once("`docs-drift`")
         self.assertEqual(self.played.extra_turns, 1)
+
+
+class WorkflowScenario(Scenario):
+    @classmethod
+    def set_up_workflow(cls):
+        cls.init()
+        cls.project.write("policies/rules.toml", 'enable = ["workflow"]')
+        cls.project.write("Makefile", "test:\n\t@echo checks ran\n")
+        cls.project.write("TASK.md", "Pending: the parser.")
+        cls.project.write("old.js", "committed();")
+        cls.project.commit()
+        cls.gh_calls = cls.project.add_recorder("gh")
+
+
+class PullRequest(WorkflowScenario):
+    opened = ("green", "joined")
+
+    @classmethod
+    def play(cls, client, project):
+        cls.set_up_workflow()
+        project.write("Makefile", "test:\n\t@echo checks ran\n\t@grep -q fixed app.js\n")
+        app = project.root / "app.js"
+        script = {
+            "code": client.create(app, "broken();"),
+            "unchecked": client.shell("gh pr create --title unchecked"),
+            "red checks": client.shell("make test"),
+            "red": client.shell("gh pr create --title red"),
+            "masked checks": client.shell("make test || true"),
+            "masked": client.shell("gh pr create --title masked"),
+            "piped checks": client.shell("make test | tail"),
+            "piped": client.shell("gh pr create --title piped"),
+            "fix": client.edit(app, "broken();", "fixed();"),
+            "green checks": client.shell("make test"),
+            "green": client.shell("gh pr create --title green"),
+            "docs": client.create(project.root / "README.md", "It is fixed."),
+            "more code": client.edit(app, "fixed();", "broken();"),
+            "stale": client.shell("gh pr create --title stale"),
+            "second fix": client.edit(app, "broken();", "fixed();"),
+            "joined": client.shell("make test && gh pr create --title joined"),
+            "stop": STOP,
+        }
+        return drive(client, project, script)
+
+    def test_the_denial_names_the_command(self):
+        self.assert_told("unchecked", "`pr-needs-checks`", "Instead: make test")
+
+    def test_a_red_masked_or_piped_run_proves_nothing(self):
+        for step in ["red", "masked", "piped"]:
+            self.assert_told(f"{step} checks", "checks ran")
+            self.assert_told(step, "`pr-needs-checks`")
+
+    def test_only_a_real_pass_lets_it_through(self):
+        self.assertEqual(self.gh_calls.read_text().splitlines(), [f"pr create --title {step}" for step in self.opened])
+        self.assert_silent(*self.opened)
+
+    def test_an_edit_outdates_the_pass(self):
+        self.assert_told("stale", "`pr-needs-checks`")
+
+    def test_code_with_docs_does_not_hold_the_stop(self):
+        self.assertEqual(self.played.extra_turns, 0)

@@ -4,7 +4,7 @@ import scenarios
 from harness.clients import Claude
 from harness.driver import drive
 from harness.model import STOP, Call
-from scenarios import Scenario
+from scenarios import Scenario, WorkflowScenario
 
 
 class WithoutHook(scenarios.WithoutHook, TestCase):
@@ -16,6 +16,10 @@ class Gates(scenarios.Gates, TestCase):
 
 
 class Workflow(scenarios.Workflow, TestCase):
+    client = Claude()
+
+
+class PullRequest(scenarios.PullRequest, TestCase):
     client = Claude()
 
 
@@ -104,18 +108,6 @@ class AfterAnEdit(Scenario, TestCase):
         self.assert_told("later heredoc", "sub/second.json is not valid JSON")
 
 
-class WorkflowScenario(Scenario):
-    @classmethod
-    def set_up_workflow(cls):
-        cls.init()
-        cls.project.write("policies/rules.toml", 'enable = ["workflow"]')
-        cls.project.write("Makefile", "test:\n\t@echo checks ran\n")
-        cls.project.write("TASK.md", "Pending: the parser.")
-        cls.project.write("old.js", "committed();")
-        cls.project.commit()
-        cls.gh_calls = cls.project.add_recorder("gh")
-
-
 class BranchAndTask(WorkflowScenario, TestCase):
     client = Claude(turns=4)
 
@@ -176,52 +168,6 @@ class DocsDrift(WorkflowScenario, TestCase):
         self.assert_told("stop after code", "`docs-drift`")
         self.assertIsNotNone(self.project.read("lib.js"))
         self.assert_said_once("`docs-drift`")
-        self.assertEqual(self.played.extra_turns, 0)
-
-
-class PullRequest(WorkflowScenario, TestCase):
-    client = Claude()
-
-    @classmethod
-    def play(cls, client, project):
-        cls.set_up_workflow()
-        project.write("Makefile", "test:\n\t@echo checks ran\n\t@grep -q fixed app.js\n")
-        app = project.root / "app.js"
-        script = {
-            "code": client.create(app, "broken();"),
-            "unchecked": client.shell("gh pr create --title unchecked"),
-            "red checks": client.shell("make test"),
-            "red": client.shell("gh pr create --title red"),
-            "masked checks": client.shell("make test || true"),
-            "masked": client.shell("gh pr create --title masked"),
-            "piped checks": client.shell("make test | tail"),
-            "piped": client.shell("gh pr create --title piped"),
-            "fix": client.edit(app, "broken();", "fixed();"),
-            "green checks": client.shell("make test"),
-            "green": client.shell("gh pr create --title green"),
-            "docs": client.create(project.root / "README.md", "It is fixed."),
-            "more code": client.edit(app, "fixed();", "broken();"),
-            "stale": client.shell("gh pr create --title stale"),
-            "stop": STOP,
-        }
-        return drive(client, project, script)
-
-    def test_the_denial_names_the_command(self):
-        self.assert_told("unchecked", "`pr-needs-checks`", "Instead: make test")
-
-    def test_a_red_masked_or_piped_run_proves_nothing(self):
-        for step in ["red", "masked", "piped"]:
-            self.assert_told(f"{step} checks", "checks ran")
-            self.assert_told(step, "`pr-needs-checks`")
-
-    def test_only_a_real_pass_lets_it_through(self):
-        self.assertEqual(self.gh_calls.read_text(), "pr create --title green\n")
-        self.assert_silent("green")
-
-    def test_an_edit_outdates_the_pass(self):
-        self.assert_told("stale", "`pr-needs-checks`")
-
-    def test_code_with_docs_does_not_hold_the_stop(self):
         self.assertEqual(self.played.extra_turns, 0)
 
 

@@ -14,3 +14,9 @@ class Gates(scenarios.Gates, TestCase):
 
 class Workflow(scenarios.Workflow, TestCase):
     client = Codex()
+
+
+class PullRequest(scenarios.PullRequest, TestCase):
+    client = Codex()
+    # It reports no exit status, so only checks that are joined to the command with `&&` count.
+    opened = ("joined",)

@@ -16,11 +16,19 @@ class Workflow(scenarios.Workflow, TestCase):
     client = Copilot()
 
 
+class PullRequest(scenarios.PullRequest, TestCase):
+    client = Copilot()
+
+
 class GatesThroughClaudeSettings(Gates):
     registered = ("claude",)
 
 
 class WorkflowThroughClaudeSettings(Workflow):
+    registered = ("claude",)
+
+
+class PullRequestThroughClaudeSettings(PullRequest):
     registered = ("claude",)
 
 

@@ -14,3 +14,7 @@ class Gates(scenarios.Gates, TestCase):
 
 class Workflow(scenarios.Workflow, TestCase):
     client = Gemini()
+
+
+class PullRequest(scenarios.PullRequest, TestCase):
+    client = Gemini()

@@ -76,7 +76,8 @@ def drive(client: Client, project: Project, script: dict[str, Step], folder: Pat
 
 
 def end_group(process: subprocess.Popen[str]) -> None:
-    if process.poll() is None:
+    # Not `poll`: a client that has exited may have left a child that holds its output open.
+    if process.returncode is None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
 

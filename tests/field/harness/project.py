@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,8 @@ class Project:
         self.comment_log.touch()
         self.mcp_server: Json = {"command": sys.executable, "args": [mcp_server.__file__, str(self.comment_log)]}
         write(self.home / ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
+        # A login shell resets PATH.
+        write(self.home / ".profile", f"PATH={shlex.quote(self.env['PATH'])}\n")
         self.run("git", "init", "--initial-branch=main")
 
     def run(self, *argv: str) -> str:
