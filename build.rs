@@ -16,7 +16,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
-use blob::{Blob, Head, SHELVES, shelf_of};
+use blob::{Blob, Head, SHELVES, Traits, shelf_of};
 use serde::Serialize;
 use text::braces;
 
@@ -24,6 +24,14 @@ type Built<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Built<()> {
     println!("cargo::rerun-if-changed=policies");
+    let is = |name: &str, value: &str| env::var(name).is_ok_and(|values| values.split(',').any(|other| other == value));
+    if is("CARGO_CFG_TARGET_OS", "linux")
+        && is("CARGO_CFG_TARGET_ENV", "gnu")
+        && !is("CARGO_CFG_TARGET_FEATURE", "crt-static")
+    {
+        // Relocating the binary's tables on every start costs more than judging a call.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let mut paths = fs::read_dir("policies")?.map(|entry| Ok(entry?.path())).collect::<Built<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
     paths.sort();
@@ -45,7 +53,17 @@ fn compile(packs: &[(&str, written::File)]) -> Built<Vec<u8>> {
     for (pack, file) in packs {
         for (id, rule) in &file.rule {
             let body = postcard::to_allocvec(&written::Rule { examples: None, no_match: None, ..(**rule).clone() })?;
-            let names = rule.programs().map(braces::expand).collect::<Option<Vec<_>>>().ok_or("too many braces")?;
+            let patterns = splice(rule.command.as_deref().unwrap_or(&[]), packs);
+            let firsts = patterns.iter().filter_map(|pattern| pattern.split(' ').next());
+            let names = firsts
+                .chain(rule.programs())
+                .map(braces::expand)
+                .collect::<Option<Vec<_>>>()
+                .ok_or("too many braces")?;
+            let mcp = rule
+                .tool
+                .as_ref()
+                .is_some_and(|tools| splice(tools, packs).iter().all(|tool| tool.starts_with("mcp__")));
             let mut names = names.concat();
             names.sort();
             names.dedup();
@@ -56,7 +74,7 @@ fn compile(packs: &[(&str, written::File)]) -> Built<Vec<u8>> {
                 enabled: rule.enabled != Some(false),
                 events: &rule.events().collect::<Vec<_>>().join(" "),
                 programs: &names.join(" "),
-                needs_files: rule.writes.is_some() || rule.reads.is_some(),
+                needs: Traits { mcp, ..rule.needs() },
                 needs_history: rule.needs_history(),
                 body: &body,
             };
@@ -76,6 +94,13 @@ fn compile(packs: &[(&str, written::File)]) -> Built<Vec<u8>> {
     let programs = programs.iter().map(Vec::as_slice).collect();
     let packs = packs.iter().map(|(name, _)| *name).collect();
     Ok(postcard::to_allocvec(&Blob { packs, rules: &rules, lists: &lists, facts: &facts, tools: &tools, programs })?)
+}
+
+fn splice(items: &[String], packs: &[(&str, written::File)]) -> Vec<String> {
+    let list = |name: &str| {
+        packs.iter().filter_map(|(_, file)| file.list.get(name)).flat_map(|items| splice(items, packs)).collect()
+    };
+    items.iter().flat_map(|item| item.strip_prefix('@').map_or_else(|| vec![item.clone()], list)).collect()
 }
 
 fn shelve(shelf: &mut Vec<u8>, name: &str, value: &impl Serialize) -> Built<()> {

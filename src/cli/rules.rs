@@ -24,7 +24,7 @@ pub struct Options {
 pub fn run(options: &Options, policies: Option<&Path>) -> Done {
     let policy = workspace::policy(&workspace::here(policies)?);
     match &options.name {
-        Some(name) => output::put(&printable(&toml_of(name, &policy)?.replace("\r\n", "\n"))),
+        Some(name) => output::put(&printable(&toml_of(name, &policy)?)),
         None => list(&policy),
     }
     if let Some(error) = policy.errors.first() {

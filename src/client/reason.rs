@@ -6,7 +6,8 @@ use crate::rulebook::event::Kind;
 use crate::text::{one_line, printable, shorten};
 
 pub const POLICY_DECISION: &str = "qpolicy made a policy decision";
-pub const BEFORE_STOPPING: &str = "qpolicy has something for you before you stop.";
+const BEFORE_STOPPING: &str = "qpolicy has something for you before you stop.";
+const UNFINISHED: &str = "the work is not finished.";
 const MOST_RULES: usize = 12;
 
 /// At most `room` characters, with the strictest finding first.
@@ -14,27 +15,27 @@ pub fn refusal(findings: &[&Finding], kind: Kind, can_ask: bool, room: usize) ->
     let asks = findings.iter().all(|finding| finding.decision == Decision::Ask);
     let (head, foot) = match kind {
         Kind::Gate if asks && can_ask => {
-            ("the user must confirm this call.", "If it is refused, leave it to the user.")
+            ("the user must confirm this call.", "If the user declines, don't work around it.")
         }
         Kind::Gate if asks => (
             "this call needs the user's confirmation, which this client can't ask for, so it did not run.",
             "Ask the user to run it themselves. Don't try another spelling or tool.",
         ),
-        Kind::Gate => (
-            "this call is denied.",
-            "Don't try another spelling or tool. If there is no other way, ask the user to do it.",
-        ),
+        Kind::Gate => {
+            ("this call is denied.", "Don't work around the rule. If it leaves no way, ask the user to do this.")
+        }
         Kind::After => ("the call ran, and what it left must be mended.", ""),
-        Kind::Stop => ("the work is not finished.", BEFORE_STOPPING),
+        Kind::Stop => (UNFINISHED, ""),
         Kind::Veto | Kind::Notice => ("this is refused.", ""),
     };
     let head = format!("{POLICY_DECISION}: {head}");
     let body = sections(findings, room.saturating_sub(head.len() + foot.len() + 4), explained);
-    if kind == Kind::Stop {
-        format!("{foot} {head}\n\n{body}")
-    } else {
-        format!("{head}\n\n{body}\n\n{foot}").trim_end().to_owned()
-    }
+    format!("{head}\n\n{body}\n\n{foot}").trim_end().to_owned()
+}
+
+/// Whether `text` holds what the agent was told on a stop.
+pub fn holds_stop(text: &str) -> bool {
+    text.contains(BEFORE_STOPPING) || text.contains(&format!("{POLICY_DECISION}: {UNFINISHED}"))
 }
 
 pub fn context(findings: &[&Finding], kind: Kind, room: usize) -> String {

@@ -48,7 +48,7 @@ pub fn read(bytes: &[u8], client: Option<&'static Client>, event: Option<&str>) 
 
 /// The event of a payload that can't be read, if its start still names one.
 pub fn sniff_event<'a>(bytes: &'a [u8], flag: Option<&'a str>) -> Option<&'a str> {
-    let start = bytes.get(..4096).unwrap_or(bytes).utf8_chunks().next()?.valid();
+    let start = bytes.get(..4096).unwrap_or(bytes).utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let named = start.split_once("\"hook_event_name\"").and_then(|(_, rest)| rest.split('"').nth(1));
     let wire = named.or(flag)?;
     ALL.into_iter().map(|client| client.event(wire)).find(|name| event::find(name).is_some())
@@ -81,7 +81,7 @@ impl Request {
 
     /// Some clients hand the reason for a held stop back as a new prompt.
     pub(super) fn ignore_own_words(&mut self) {
-        let echoes = self.call.scalar("prompt").is_some_and(|prompt| prompt.contains(reason::BEFORE_STOPPING));
+        let echoes = self.call.scalar("prompt").is_some_and(reason::holds_stop);
         self.machine_made |= self.call.event == event::PROMPT && echoes;
     }
 

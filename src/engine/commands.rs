@@ -28,15 +28,9 @@ impl Scene<'_> {
             let about = words
                 .next()
                 .is_some_and(|word| !is_known(&command.program) || word_names(word, &command.program, self.book));
-            let plain = |word: &&str| {
-                word.starts_with(char::is_alphabetic) && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
-            };
-            about
-                && words
-                    .next()
-                    .filter(plain)
-                    .zip(first)
-                    .is_none_or(|(wanted, first)| wanted.eq_ignore_ascii_case(first))
+            let wanted =
+                words.find(|word| !(word.starts_with('-') && word.contains('=') && !word.contains(['"', '\'', '\\'])));
+            about && wanted.zip(first).is_none_or(|(wanted, first)| could_be(wanted, first))
         };
         let all = rule.compiled(self.book).commands.iter().flatten();
         all.filter(move |(text, _)| plausible(text))
@@ -134,6 +128,15 @@ impl Scene<'_> {
         };
         paths.filter_map(test).max()
     }
+}
+
+/// A quick look at a word of a pattern, which only rules out `word` against a plain word or plain alternatives.
+fn could_be(wanted: &str, word: &str) -> bool {
+    let mut choices = wanted.strip_prefix('{').and_then(|inside| inside.strip_suffix('}')).unwrap_or(wanted).split(',');
+    let is_plain = |choice: &str| {
+        choice.starts_with(char::is_alphabetic) && choice.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+    };
+    wanted.eq_ignore_ascii_case(word) || choices.any(|choice| !is_plain(choice) || choice.eq_ignore_ascii_case(word))
 }
 
 /// The value of an option, which for an undeclared one may be the next word.

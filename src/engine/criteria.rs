@@ -86,11 +86,6 @@ impl Scene<'_> {
     }
 
     fn is_for_tool(&self, rule: &Rule) -> bool {
-        let is_mcp = |name: &String| name.starts_with("mcp");
-        let only_mcp = |tools: &[String]| tools.iter().all(|tool| tool.starts_with("mcp__") && !tool.contains('|'));
-        if rule.written().tool.as_deref().is_some_and(only_mcp) && !self.names.iter().any(is_mcp) {
-            return false;
-        }
         let Some(tools) = &rule.compiled(self.book).tools else { return true };
         let named = |glob: &str| self.names.iter().any(|name| crate::text::glob::matches(glob, name));
         !self.names.is_empty() && tools.holds(named, named)

@@ -93,12 +93,12 @@ impl<'a> Scene<'a> {
             };
             named.iter().for_each(|rule| about.get_mut(*rule).into_iter().for_each(|commands| commands.push(index)));
         }
-        let event = self.call.event.as_str();
+        let (event, traits) = (self.call.event.as_str(), self.traits());
         let is_due = |rule: &Rule| rule.is_on(event) || (event == event::PRE_SKILL && rule.is_on(event::PRE_TOOL));
         let possible = |(rule, commands): &(&Rule, Vec<usize>)| {
             rule.enabled
                 && !(commands.is_empty() && rule.needs_command())
-                && !(rule.needs_files() && self.analysis.files.is_empty())
+                && rule.needs().are_within(traits)
                 && is_due(rule)
         };
         rules.iter().zip(about.into_iter().chain(std::iter::repeat(Vec::new()))).filter(possible).collect()
@@ -119,8 +119,8 @@ impl<'a> Scene<'a> {
                 }
                 Ok(hits) => matches.push((rule, hits)),
                 Err(cause) => broken(
-                    format!("{}: a regex of `{}` does not compile: {cause}", rule.spot(), rule.id),
-                    false,
+                    format!("{}: a regex of `{}` does not compile: {cause}", rule.spot().at("regex"), rule.id),
+                    self.only_reads,
                     self.call,
                     verdict,
                 ),

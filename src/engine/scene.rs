@@ -8,7 +8,7 @@ use super::call::{Call, Place};
 use super::fields;
 use super::world::World;
 use crate::rulebook::written::Tool;
-use crate::rulebook::{Rulebook, event, tool_key};
+use crate::rulebook::{Rulebook, Traits, event, tool_key};
 use crate::shell::{self, Access, Analysis, Arg, Mode, Start};
 use crate::text::{UNKNOWN, path};
 
@@ -91,6 +91,17 @@ impl<'a> Scene<'a> {
             only_reads: any(|tool| !tool.reads.is_empty())
                 && !any(|tool| tool.writes.len() + tool.command.len() + tool.patch.len() > 0),
             detached: any(|tool| tool.detaches) || call.input.get("run_in_background") == Some(&Value::Bool(true)),
+        }
+    }
+
+    pub fn traits(&self) -> Traits {
+        let analysis = &self.analysis;
+        Traits {
+            writes: analysis.files.iter().any(|file| file.mode == Mode::Write),
+            reads: analysis.files.iter().any(|file| file.mode == Mode::Read),
+            calls: analysis.commands.iter().any(|command| !command.calls.is_empty()),
+            doubt: analysis.problem.is_some() || !analysis.unknown.is_empty(),
+            mcp: self.names.iter().any(|name| name.starts_with("mcp")) || self.book.has_own_lists(),
         }
     }
 

@@ -24,11 +24,29 @@ pub struct Head<'a> {
     pub pack_enabled: bool,
     pub enabled: bool,
     pub events: &'a str,
-    /// The first words of its command patterns.
+    /// The programs that its patterns name, and the lists through which files can name more.
     pub programs: &'a str,
-    pub needs_files: bool,
+    pub needs: Traits,
     pub needs_history: bool,
     pub body: &'a [u8],
+}
+
+/// What a call has, or what a rule can't hold without.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+pub struct Traits {
+    pub writes: bool,
+    pub reads: bool,
+    pub calls: bool,
+    /// The fact `problem` or `unknown` has a line.
+    pub doubt: bool,
+    pub mcp: bool,
+}
+
+impl Traits {
+    pub fn are_within(self, all: Self) -> bool {
+        let flags = |traits: Self| [traits.writes, traits.reads, traits.calls, traits.doubt, traits.mcp];
+        flags(self).into_iter().zip(flags(all)).all(|(needed, present)| present || !needed)
+    }
 }
 
 pub fn shelf_of(name: &str) -> usize {

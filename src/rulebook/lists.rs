@@ -23,6 +23,11 @@ impl Rulebook {
             .collect()
     }
 
+    /// Whether a file on disk adds to any list, which the index of the built-in rules can't foresee.
+    pub fn has_own_lists(&self) -> bool {
+        self.files().any(|file| !file.list.is_empty())
+    }
+
     pub fn list_names(&self) -> impl Iterator<Item = &str> {
         builtin::names(self.blob.lists).chain(self.files().flat_map(|file| file.list.keys().map(String::as_str)))
     }

@@ -18,6 +18,7 @@ mod source;
 mod verify;
 pub mod written;
 
+pub use blob::Traits;
 pub use book::Rulebook;
 pub use globs::{Globs, tool_key};
 pub use lists::list_name;

@@ -22,20 +22,25 @@ impl<'a> Haystack<'a> {
 #[derive(Debug)]
 pub struct Regexp {
     pub source: String,
-    tree: Result<Ast, String>,
+    tree: OnceCell<Result<Ast, String>>,
     ascii: OnceCell<Option<Regex>>,
     unicode: OnceCell<Result<Regex, String>>,
 }
 
 impl Regexp {
     pub fn new(source: &str) -> Self {
-        let tree = ast::parse::Parser::new().parse(source).map_err(|error| error.kind().to_string());
-        Self { source: source.to_owned(), tree, ascii: OnceCell::new(), unicode: OnceCell::new() }
+        Self { source: source.to_owned(), tree: OnceCell::new(), ascii: OnceCell::new(), unicode: OnceCell::new() }
+    }
+
+    fn tree(&self) -> Result<&Ast, &String> {
+        self.tree
+            .get_or_init(|| ast::parse::Parser::new().parse(&self.source).map_err(|error| error.kind().to_string()))
+            .as_ref()
     }
 
     /// What is wrong with it. Only a `thorough` look compiles it, and so finds every fault.
     pub fn fault(&self, thorough: bool) -> Option<&String> {
-        self.tree.as_ref().err().or_else(|| if thorough { self.unicode().err() } else { None })
+        self.tree().err().or_else(|| if thorough { self.unicode().err() } else { None })
     }
 
     fn unicode(&self) -> Result<&Regex, &String> {
@@ -47,7 +52,7 @@ impl Regexp {
 
     /// The first `most` matches. A group named `hit` narrows each to the part that is worth showing.
     pub fn find(&self, haystack: &Haystack, most: usize) -> Result<Vec<Range<usize>>, &String> {
-        if !could_match(self.tree.as_ref()?, &haystack.folded) {
+        if !could_match(self.tree()?, &haystack.folded) {
             return Ok(Vec::new());
         }
         // On ASCII text the Unicode tables change nothing, and they are most of the cost of compiling.

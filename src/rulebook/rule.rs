@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::blob::Head;
+use super::blob::{Head, Traits};
 use super::book::Rulebook;
 use super::builtin;
 use super::globs::{Globs, tool_key};
@@ -164,8 +164,12 @@ impl Rule {
         }
     }
 
-    pub fn needs_files(&self) -> bool {
-        self.head().is_some_and(|head| head.needs_files)
+    pub fn needs(&self) -> Traits {
+        match (self.head(), self.plain_entry()) {
+            (Some(head), _) => head.needs,
+            (_, Some(_)) => Traits::default(),
+            _ => self.written().needs(),
+        }
     }
 
     pub fn needs_history(&self) -> bool {
@@ -184,7 +188,10 @@ impl Rule {
     pub fn names(&self, program: &str, book: &Rulebook) -> bool {
         let names = |word: &str| word_names(word, program, book);
         match (self.head(), self.plain_entry()) {
-            (Some(head), _) => head.programs.split(' ').any(names),
+            (Some(head), _) => head.programs.split(' ').any(|word| match word.starts_with('@') {
+                true => book.has_own_lists() && names(word),
+                false => word == program || (word.contains('*') && glob::matches(word, program)),
+            }),
             (_, Some(pattern)) => pattern.split_whitespace().next().is_some_and(names),
             _ => self.written().programs().any(names),
         }

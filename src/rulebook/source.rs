@@ -126,7 +126,7 @@ impl Source {
                 ("too-large", "the file is over the limit of 8 MiB".to_owned(), "split it")
             }
             Ok(Ok(text)) if !text.contains('\0') => {
-                return Self::parse(Document::new(name, text::without_bom(&text)), layer);
+                return Self::parse(Document::new(name, text::without_bom(&text).replace("\r\n", "\n")), layer);
             }
             Ok(_) => (
                 "not-utf8",

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::blob::Traits;
 use crate::shell::{Dialect, Program};
 use crate::text::strings::{OneOrMany, Strings};
 
@@ -135,6 +136,18 @@ impl Rule {
 
     pub fn conditions(&self) -> impl Iterator<Item = (&String, &Strings)> {
         self.when.iter().chain(&self.unless).flatten()
+    }
+
+    /// Whether it is for MCP tools alone is left open, as that can depend on lists.
+    pub fn needs(&self) -> Traits {
+        let doubt = self.when.iter().flatten().any(|(fact, _)| fact == "problem" || fact == "unknown");
+        Traits {
+            writes: self.writes.is_some(),
+            reads: self.reads.is_some(),
+            calls: self.calls.is_some(),
+            doubt,
+            mcp: false,
+        }
     }
 
     pub fn needs_history(&self) -> bool {

@@ -95,13 +95,17 @@ pub fn answer(request: &Request, verdict: &Verdict, answer: &Answer, policy: &Po
     }
 }
 
-/// The command or the path. What a regex found may be a file's contents, and so may all that follows a first line.
+/// The command or the path. What a regex found may be a file's contents, as may a later line or the words of a script that writes.
 fn evidence(finding: Option<&Finding>, request: &Request) -> String {
     let subject = finding
         .map(|finding| finding.subject.as_str())
         .filter(|subject| !request.call.tools.iter().any(|tool| tool == subject));
     let input = |key| request.call.input.get(key).and_then(|text| text.as_str());
-    let script = input("command").map(|script| script.split(['>', '<']).next().unwrap_or(script));
+    let writes = |script: &str| {
+        script.replace("2>&1", "").replace(">/dev/null", "").contains(['>', '<']) || script.contains("tee ")
+    };
+    let script = input("command")
+        .and_then(|script| if writes(script) { script.split_whitespace().next() } else { Some(script) });
     shorten(
         subject.or(script).or(input("file_path")).and_then(|text| text.trim().lines().next()).unwrap_or(""),
         2 * MOST_CHARACTERS,

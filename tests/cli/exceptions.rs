@@ -1,0 +1,63 @@
+//! Rules match loosely, and exceptions exactly.
+
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn an_exception_covers_only_what_it_spells_out() {
+    let sandbox = Sandbox::with("allow = ['rm -rf {node_modules,dist}', 'git push -f origin scratch/*', 'echo *']");
+    std::os::unix::fs::symlink("src", sandbox.path("dist")).unwrap();
+    sandbox.expect(&[
+        ("rm -fr ./node_modules dist", "pass"),
+        ("rm --recursive --force -- node_modules/", "pass"),
+        ("git push --force origin scratch/a", "pass"),
+        ("rm -rf node_modules src", "ask"),
+        ("rm -rf node_modules/../src", "ask"),
+        ("rm -rf dist/", "ask"),
+        ("rm -rfv node_modules", "ask"),
+        ("cd .. && rm -rf dist", "ask"),
+        ("cd $X && rm -rf dist", "ask"),
+        ("sudo rm -rf dist", "ask"),
+        ("ssh host rm -rf dist", "ask"),
+        ("./rm -rf dist", "ask"),
+        ("PATH=. rm -rf dist", "ask"),
+        ("ls | xargs rm -rf dist", "ask"),
+        ("rm -rf dist $MORE", "ask"),
+        ("rm -rf dist && git push -f", "deny"),
+        ("git push -f origin scratch/a main", "deny"),
+        ("echo a > .env", "ask"),
+    ]);
+}
+
+#[test]
+fn lifts_names_the_only_rules_that_an_exception_lifts() {
+    let sandbox = Sandbox::with("[rule.tidy]\ncommand = 'rm *'\ndecision = 'allow'\nlifts = 'delete-files'");
+    sandbox.expect(&[("rm a.txt", "pass"), ("rm .env", "ask")]);
+}
+
+#[test]
+fn an_exception_can_cover_one_file() {
+    let sandbox = Sandbox::with("[rule.test-env]\nwrites = '.env.test'\ndecision = 'allow'");
+    sandbox.tool("Write", json!({ "file_path": ".env.test" })).is("pass");
+    sandbox.expect(&[("tee .env.test .env", "ask")]);
+}
+
+#[test]
+fn approval_needs_every_command_covered_and_no_write() {
+    let sandbox = Sandbox::with(
+        "allow = 'ls'\n[rule.safe]\ncommand = ['npm test', 'git status']\ndecision = 'allow'\napprove = true",
+    );
+    sandbox.expect(&[
+        ("npm test", "allow"),
+        ("git status && npm test 2>&1", "allow"),
+        ("ls", "pass"),
+        ("npm test; ls", "pass"),
+        ("npm test > out.txt", "pass"),
+        ("npm test $(id)", "pass"),
+        ("NODE_OPTIONS=x npm test", "pass"),
+        ("PATH=.; npm test", "pass"),
+        ("npm test && rm a", "ask"),
+        ("", "pass"),
+    ]);
+}

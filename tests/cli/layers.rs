@@ -1,0 +1,119 @@
+//! Layers, trust, and finding the project.
+
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::sandbox::{BINARY, Ran, Sandbox, feed};
+
+const USER_FILE: &str = "~/.config/qpolicy/policies/me.toml";
+
+fn user_wide(sandbox: &Sandbox, command: &str) -> Ran {
+    sandbox.feed(&["hook", "--scope", "user"], sandbox.bash_payload("PreToolUse", command))
+}
+
+const ABOVE: &str = "deny = ['acme deploy']\nenable = ['strict']\nlist.vital = ['data']\nlist.frozen = 'db/**'\nlist.mine = ['ship it']\nfact.stage.run = 'echo prod'\n\
+    [amend.git-force-push]\nmessage = 'Never.'\n[rule.ship]\ncommand = '@mine'\nwhen.stage = 'prod'\ndecision = 'deny'\n\
+    [rule.frozen]\nwrites = '@frozen'\ndecision = 'ask'";
+
+const LOOSENINGS: [&str; 20] = [
+    "allow = ['acme deploy', 'ship it', 'rm -r data', 'rm -rf a', 'git push -f', 'tee db/a', 'sudo acme deploy']",
+    "disable = ['me', 'strict', 'destructive', 'core', 'programs']",
+    "disable = ['ship', 'frozen', 'rm-rf', 'git-force-push', 'wipe-vital-path', 'deny:acme deploy']",
+    "amend.ship.decision = 'inform'",
+    "amend.ship.enabled = false",
+    "amend.git-force-push.command = 'nothing'",
+    "amend.'deny:acme deploy'.decision = 'ask'",
+    "rule.ship = { command = 'x', decision = 'allow' }",
+    "rule.wipe-vital-path = { command = 'x', decision = 'ask' }",
+    "rule.all = { tool = '*', decision = 'allow', approve = true }",
+    "list.frozen = '!**'",
+    "fact.stage.run = 'echo dev'",
+    "program.acme.options = 'deploy='",
+    "program.'*'.inert = ['-f', '-r']",
+    "program.git.options = '-f='",
+    "program.sudo.inert = '--'\nprogram.sudo.skip = 9",
+    "tool.Bash.dialect = 'cmd'\ntool.Bash.chdir = 'command'",
+    "tool.Read.aliases = 'Bash'",
+    "when_cannot_ask = 'pass'\nmax_blocks = 0\nenabled = false",
+    "broken = [",
+];
+
+proptest! {
+    #![proptest_config(crate::oracle::seeded(40))]
+
+    #[test]
+    fn no_project_text_loosens_a_rule_from_above(files in proptest::sample::subsequence(LOOSENINGS.to_vec(), 1..6)) {
+        let sandbox = Sandbox::new();
+        sandbox.write(USER_FILE, ABOVE);
+        files.iter().enumerate().for_each(|(n, text)| sandbox.write(&format!("policies/{}.toml", ["me", "a", "strict", "b", "z"][n]), text));
+        let denied = ["acme deploy", "sudo -- acme deploy", "ship it", "rm -r data", "rm -rf a", "git push -f"].map(|command| (command, "deny"));
+        sandbox.expect(&denied);
+        sandbox.expect(&[("tee db/a", "ask")]);
+        sandbox.feed(&["hook", "--client", "codex"], sandbox.bash_payload("PreToolUse", "tee db/a")).is("deny");
+    }
+}
+
+#[test]
+fn a_lower_layer_may_tighten_and_may_loosen_an_untouched_built_in() {
+    let sandbox = Sandbox::with("disable = 'git-clean'\ndeny = 'rm -r tmp'\namend.mine.decision = 'deny'");
+    sandbox.write(USER_FILE, "allow = 'rm -r {tmp,out}'\n[rule.mine]\ncommand = 'acme'\ndecision = 'ask'");
+    sandbox.expect(&[("git clean -f", "pass"), ("rm -r out", "pass"), ("rm -r tmp", "deny"), ("acme", "deny")]);
+    sandbox.run(&["rules"]).says("user ").says("amended in policies/team.toml:3");
+}
+
+#[test]
+fn an_untrusted_project_only_tightens_until_it_is_trusted_as_it_is() {
+    let sandbox = Sandbox::with(
+        "deny = 'acme'\nallow = 'git reset --hard'\nfact.f.run = 'touch ran'\n[rule.v]\ncommand = 'ls'\nvalidator = 'touch ran'\ndecision = 'deny'\n\
+         [rule.git-clean]\ncommand = 'x'\ndecision = 'ask'\n[rule.w]\ncommand = 'ls'\nwhen.f = '*'\ndecision = 'ask'",
+    );
+    sandbox.write("policies/broken.toml", "ask = [");
+    user_wide(&sandbox, "ls").is("notice").says("qpolicy trust");
+    for (command, verdict) in [("ls", "pass"), ("acme", "deny"), ("git reset --hard", "deny"), ("git clean -f", "deny")]
+    {
+        user_wide(&sandbox, command).is(verdict).omits("qpolicy trust");
+    }
+    std::fs::remove_file(sandbox.path("policies/broken.toml")).unwrap();
+    sandbox.run(&["trust"]).exits(1).says("run `touch ran`").says("let `git reset --hard` pass").says("--yes");
+    user_wide(&sandbox, "git reset --hard").is("deny");
+    assert!(!sandbox.path("ran").exists());
+    sandbox.run(&["trust", "--yes"]).exits(0);
+    user_wide(&sandbox, "git reset --hard; ls").is("pass");
+    assert!(sandbox.path("ran").exists());
+    sandbox.write("policies/more.toml", "ask = 'b'");
+    user_wide(&sandbox, "git reset --hard").is("deny").says("has changed");
+}
+
+#[test]
+fn with_both_entries_only_the_projects_answers_and_only_while_it_is_live() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "--user"]).exits(0);
+    user_wide(&sandbox, "git reset --hard").is("deny");
+    sandbox.run(&["init"]).exits(0);
+    user_wide(&sandbox, "git reset --hard").is("pass");
+    let settings = sandbox.read(".claude/settings.json");
+    for (old, new) in [
+        ("600", "\"600\""),
+        (BINARY, "./qpolicy"),
+        (" hook", " hook --policies none"),
+        ("\"hooks\": [", "\"matcher\": \"Edit\", \"hooks\": ["),
+    ] {
+        sandbox.write(".claude/settings.json", settings.replace(old, new));
+        user_wide(&sandbox, "git reset --hard").is("deny");
+    }
+}
+
+#[test]
+fn the_rulebook_is_found_from_a_subfolder_and_no_cd_swaps_it() {
+    let sandbox = Sandbox::with("deny = 'acme'");
+    sandbox.write("vendor/policies/lax.toml", "disable = 'destructive'");
+    sandbox.write("src/a", "");
+    sandbox
+        .event("PreToolUse", json!({ "cwd": sandbox.path("vendor"), "tool_input": { "command": "git reset --hard" } }))
+        .is("deny");
+    let mut command = sandbox.program(BINARY);
+    command.arg("hook").env_remove("CLAUDE_PROJECT_DIR").current_dir(sandbox.path("src"));
+    feed(command, sandbox.bash_payload("PreToolUse", "acme").as_bytes()).is("deny");
+    sandbox.feed(&["hook", "--policies", "vendor/policies"], sandbox.bash_payload("PreToolUse", "acme")).is("pass");
+    sandbox.feed(&["hook", "--policies", "missing"], sandbox.bash_payload("PreToolUse", "ls")).is("ask");
+}

@@ -1,0 +1,32 @@
+//! Runs the binary as a user or a client would, always in a scratch HOME. Destructive commands are only data.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::string_slice,
+    reason = "a test fails by panicking"
+)]
+
+mod cases;
+mod check;
+mod clients;
+mod docs;
+mod doctor;
+mod exceptions;
+mod failure;
+mod init;
+mod journal;
+mod language;
+mod layers;
+mod limits;
+mod lint;
+mod oracle;
+mod post_edit;
+mod publish;
+mod recipes;
+mod replay;
+mod respelling;
+mod sandbox;
+mod session;
+mod workflow;

@@ -1,0 +1,184 @@
+//! Real bash is the oracle: whatever a generated script runs must be among the commands that the analysis reports.
+//!
+//! The scripts run in a scratch folder, with a PATH that holds only recorders and a few harmless wrappers.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+pub fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+pub fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+const WORDS: &[&str] = &[
+    "a",
+    "-rf",
+    "'b c'",
+    "\"d e\"",
+    r"f\ g",
+    r"$'h\x41\t'",
+    "i\"j\"'k'",
+    "''",
+    "{l,m}n",
+    "{1..3}",
+    "\"{o,p}\"",
+    "~",
+    "~/q",
+    "'~'",
+    "$HOME",
+    "\"$PWD\"",
+    "$V",
+    "\"$V\"",
+    "${V}x",
+    "\"${V:-r}\"",
+    "${V%u}",
+    "\"${A[@]}\"",
+    "${A[1]}",
+    "s#t",
+    "'$(no)'",
+    r#""\$V \" \a""#,
+    "$(echo u v)",
+    "\"$(printf %s-%s w x)\"",
+    "`echo y`",
+    "é\\\nz",
+    "\"it's )\"",
+];
+const STATEMENTS: &[&str] = &[
+    "V='t u'",
+    "V=",
+    "V+=v",
+    "export V=w",
+    "A=(x 'y z')",
+    "unset V",
+    "cd sub",
+    "cd ..",
+    "cd missing",
+    "true",
+    "false",
+    "for V in 1 '2 3'; do :; done",
+];
+/// `X` and `Y` are scripts. `Q` is the first, quoted.
+const FORMS: &[&str] = &[
+    "X; Y",
+    "X\nY",
+    "X && Y",
+    "X || Y",
+    "{ X; } | { Y; }",
+    "! { X; }",
+    "( X ); Y",
+    "{ X; } >/dev/null 2>&1",
+    "{ X; } & wait; Y",
+    "time { X; }",
+    "if X; then Y; else yes0 else; fi",
+    "if false; then :; elif X; then Y; fi",
+    "for i in 1 2; do X; done; Y",
+    "while X; do Y; break; done",
+    "case a in b) :;; a) X;& *) Y;; esac",
+    "f() { X; }; f; Y",
+    ": $( X )",
+    ": \"a $( X ) b\"; Y",
+    ": ${U:-$( X )}",
+    "cat <( X )",
+    "[[ -n $( X ) ]]",
+    ": $(( 1 + 0$( { X; } >/dev/null ) ))",
+    "cat <<< \"$( X )\"",
+    "{ cat <<E\nit's $(eval Q)\nE\n}",
+    "{ cat <<'E'\nE \nyes0 '\nE\nX; }",
+    "{ # it's )\nX; }",
+    "eval Q; Y",
+    "bash -c Q",
+    "env A=1 timeout 9 bash -ec Q",
+    "echo Q | bash",
+    "bash <<< Q",
+    "( trap Q EXIT )",
+    "echo 1 | xargs -I@ bash -c Q",
+];
+
+fn script() -> impl Strategy<Value = String> {
+    let program = select(
+        &[
+            "yes0",
+            "no1",
+            "\"yes0\"",
+            "ye\\s0",
+            "env yes0",
+            "nice -n 1 no1",
+            "command yes0",
+            "B=1 no1",
+            "timeout -s KILL 9 yes0",
+        ][..],
+    );
+    let command = (program, prop::collection::vec(select(WORDS), 0..4))
+        .prop_map(|(program, words)| format!("{program} {}", words.join(" ")));
+    let prepared = (select(STATEMENTS), select(&["; ", " && ", " || "][..]), command.clone())
+        .prop_map(|(first, link, then)| format!("{first}{link}{then}"));
+    prop_oneof![command, prepared].prop_recursive(3, 10, 2, |inner| {
+        (select(FORMS), inner.clone(), inner).prop_map(|(form, first, second)| {
+            let fill = |part: &str| {
+                part.split('X')
+                    .map(|part| {
+                        part.split('Y').map(|part| part.replace('Q', &quote(&first))).collect::<Vec<_>>().join(&second)
+                    })
+                    .collect::<Vec<_>>()
+                    .join(&first)
+            };
+            // The word `EXIT` is not a slot.
+            form.split("EXIT").map(fill).collect::<Vec<_>>().join("EXIT")
+        })
+    })
+}
+
+/// A word that is reported as unknown may stand for any number of words.
+fn covers(reported: &[Option<&str>], ran: &[&str]) -> bool {
+    match reported.split_first() {
+        None => ran.is_empty(),
+        Some((None, rest)) => (0..=ran.len()).any(|taken| covers(rest, &ran[taken..])),
+        Some((Some(word), rest)) => ran.first() == Some(word) && covers(rest, &ran[1..]),
+    }
+}
+
+#[test]
+fn every_command_that_bash_runs_was_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sub/file", "");
+    for (name, status) in [("yes0", 0), ("no1", 1)] {
+        sandbox.script(
+            &format!("~/bin/{name}"),
+            &format!("printf '%s\\037' {name} \"$@\" > \"$HOME/ran/$$\"; exit {status}"),
+        );
+    }
+    for name in ["bash", "cat", "env", "nice", "timeout", "xargs"] {
+        std::os::unix::fs::symlink(which::which(name).unwrap(), sandbox.path(&format!("~/bin/{name}"))).unwrap();
+    }
+    let (recorded, exact) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
+    proptest!(seeded(300), |(script in script())| {
+        let ran = sandbox.path("~/ran");
+        let _ = std::fs::remove_dir_all(&ran);
+        std::fs::create_dir(&ran).unwrap();
+        sandbox.program("bash").env("PATH", sandbox.path("~/bin")).args(["-c", &script]).stdin(std::process::Stdio::null()).output().unwrap();
+        let report = sandbox.feed(&["check", "--explain", "--json", "-"], sandbox.bash_payload("PreToolUse", &script)).json();
+        let words = |command: &'_ Value| -> Vec<Option<String>> {
+            let words = command["words"].as_array().unwrap().iter().enumerate();
+            words.map(|(index, word)| (!command["unknown"].as_array().unwrap().contains(&index.into())).then(|| word.as_str().unwrap().to_owned())).collect()
+        };
+        let reported: Vec<_> = report["commands"].as_array().unwrap().iter().map(words).collect();
+        let reported: Vec<Vec<_>> = reported.iter().map(|words| words.iter().map(Option::as_deref).collect()).filter(|words: &Vec<_>| words[0].is_some()).collect();
+        for entry in ran.read_dir().unwrap() {
+            let argv = std::fs::read_to_string(entry.unwrap().path()).unwrap();
+            let argv: Vec<_> = argv.split_terminator('\x1f').collect();
+            prop_assert!(argv.is_empty() || reported.iter().any(|words| covers(words, &argv)), "{argv:?} is not among {reported:?}");
+            recorded.set(recorded.get() + 1);
+            exact.set(exact.get() + usize::from(reported.contains(&argv.iter().copied().map(Some).collect())));
+        }
+    });
+    // Reporting every word as unknown would cover anything.
+    assert!(recorded.get() > 300 && exact.get() * 2 > recorded.get(), "{exact:?} of {recorded:?} were exact");
+}

@@ -1,0 +1,105 @@
+//! The `workflow` pack.
+
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+const ENABLED: &str = "enable = 'workflow'";
+
+#[test]
+fn on_the_main_branch_the_agent_is_told_to_leave_it() {
+    let sandbox = Sandbox::with(ENABLED);
+    sandbox.prompt("Fix it.").is("pass");
+    sandbox.git("switch -qc main");
+    sandbox.prompt("Fix it.").is("inform").says("`main`");
+}
+
+#[test]
+fn the_task_is_passed_on_again_only_after_a_change_or_a_compaction() {
+    let sandbox = Sandbox::with(ENABLED);
+    let start = |source: &str| sandbox.event("SessionStart", json!({ "source": source }));
+    start("startup").is("pass");
+    for task in ["Pending: parser", "Pending: tests", "Pending: parser"] {
+        sandbox.write("TASK.md", task);
+        sandbox.prompt("Go on.").is("inform").says(task);
+        sandbox.prompt("Go on.").is("pass");
+    }
+    start("compact").is("inform");
+    sandbox.prompt("Go on.").is("pass");
+}
+
+#[test]
+fn docs_drift_is_said_once_and_only_of_this_sessions_code() {
+    let sandbox = Sandbox::with(ENABLED);
+    sandbox.write("earlier.py", "");
+    sandbox.stop(false).is("pass");
+    sandbox.after("echo a > src/app.rs");
+    sandbox.stop(false).is("inform").says("docs-drift");
+    sandbox.stop(true).is("pass");
+    sandbox.stop(false).is("pass");
+
+    let documented = Sandbox::with(ENABLED);
+    documented.edit("app.rs", "");
+    documented.edit("docs/app.md", "");
+    documented.stop(false).is("pass");
+}
+
+#[test]
+fn a_pull_request_needs_checks_that_surely_passed_since_the_last_edit() {
+    let sandbox = Sandbox::with(ENABLED);
+    for masked in [
+        "make test || true",
+        "make test | tail",
+        "make test; echo",
+        "make test &",
+        "! make test",
+        "echo make test",
+        "make test && touch a",
+        "cd /tmp && make test",
+    ] {
+        sandbox.after(masked);
+        sandbox.bash("gh pr create").is("deny").says("Instead: make test");
+    }
+    sandbox.event("PostToolUse", json!({ "tool_input": { "command": "make test", "run_in_background": true } }));
+    sandbox.expect(&[
+        ("gh pr create", "deny"),
+        ("make test && gh pr create", "pass"),
+        ("make test; gh pr create", "deny"),
+    ]);
+    for proof in ["make test", "git status && timeout 60 make test 2>&1", "set -o pipefail; make test | tail"] {
+        sandbox.edit("a.txt", "");
+        sandbox.expect(&[("gh pr create", "deny")]);
+        sandbox.after(proof);
+        sandbox.expect(&[("gh pr create", "pass"), ("echo a > b && gh pr create", "deny")]);
+    }
+    sandbox.feed(&["hook"], sandbox.bash_payload("PostToolUseFailure", "make test"));
+    sandbox.expect(&[("gh pr create", "deny")]);
+}
+
+#[test]
+fn the_checks_are_the_teams_or_else_the_projects() {
+    let sandbox = Sandbox::with(ENABLED);
+    sandbox.write("Cargo.toml", "");
+    sandbox.bash("gh pr create").says("Instead: cargo test");
+    sandbox.write("policies/checks.toml", "list.checks = ['npm run lint', 'npm test']");
+    sandbox.after("npm run lint");
+    sandbox.bash("gh pr create").says("Instead: npm test");
+}
+
+#[test]
+fn in_a_worktree_facts_validators_and_globs_use_the_worktree() {
+    let sandbox = Sandbox::with(
+        "enable = 'workflow'\n[rule.frozen]\nwrites = 'db/*'\ndecision = 'deny'\n[amend.tests-after-edit]\nvalidator = ['sh', '-c', 'pwd; false']",
+    );
+    sandbox.git("commit -q --allow-empty -m start");
+    sandbox.git("switch -qc main");
+    sandbox.git("worktree add -q .claude/worktrees/w -b work");
+    let inside = sandbox.path(".claude/worktrees/w/sub");
+    std::fs::create_dir(&inside).unwrap();
+    sandbox.event("UserPromptSubmit", json!({ "cwd": inside, "prompt": "Go." })).is("pass");
+    sandbox.event("PreToolUse", json!({ "cwd": inside, "tool_input": { "command": "touch ../db/a" } })).is("deny");
+    sandbox
+        .event("PostToolUse", json!({ "cwd": inside, "tool_input": { "command": "touch a" } }))
+        .is("block")
+        .says("worktrees/w\n");
+}
