@@ -43,8 +43,8 @@ pub fn rulebook(bytes: &[u8]) {
 mod tests {
     #[test]
     fn the_seeds_and_past_findings_still_hold() {
-        let targets: [(&str, fn(&[u8])); 3] =
-            [("payload", super::payload), ("shell", super::shell), ("rulebook", super::rulebook)];
+        let targets =
+            [("payload", super::payload as fn(&[u8])), ("shell", super::shell), ("rulebook", super::rulebook)];
         for (name, target) in targets {
             let folder = format!("{}/tests/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"));
             let files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();

@@ -39,7 +39,7 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
     let project = workspace::here(policies)?;
     let policy = workspace::policy(&project);
     let folder = workspace::working_folder();
-    let world = Dry { on_disk: true, ..Dry::default() };
+    let world = Dry { resolve: Some(files::real_path), ..Dry::default() };
     let mut judged: Option<(Call, Place, Verdict)> = None;
     for mut call in readings(options)? {
         call.folder = call.folder.or(folder.clone());

@@ -54,7 +54,8 @@ impl Scene<'_> {
             };
             arguments.options.iter().any(|option| !option.doubtful && option.is(name) && has_value(option))
         };
-        if arguments.inert || pattern.absent.iter().any(forbidden) {
+        if arguments.inert || pattern.absent.iter().any(forbidden) || has_unwanted_operand(pattern, command, arguments)
+        {
             return None;
         }
         // `$(which git)` and `$GIT` say what they are.
@@ -128,6 +129,13 @@ impl Scene<'_> {
         };
         paths.filter_map(test).max()
     }
+}
+
+pub fn has_unwanted_operand(pattern: &Pattern, command: &Command, arguments: &Arguments) -> bool {
+    let matches = |glob: &String| {
+        arguments.operands.iter().any(|operand| glob::matches(glob, &command.word(operand.at).to_lowercase()))
+    };
+    pattern.absent_operands.iter().any(matches)
 }
 
 /// A quick look at a word of a pattern, which only rules out `word` against a plain word or plain alternatives.

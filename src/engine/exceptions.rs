@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::commands::value_of;
+use super::commands::{has_unwanted_operand, value_of};
 use super::criteria::{Hit, Subject};
 use super::files::{operand_globs, operand_paths};
 use super::scene::Scene;
@@ -38,7 +38,11 @@ impl Scene<'_> {
         let idle = |option: &Opt| option.name == "--" && given.grammar.paths;
         let same_options = given.options.iter().all(|g| idle(g) || wanted.options.iter().any(|w| agree(w, g)))
             && wanted.options.iter().all(|w| given.options.iter().any(|g| agree(w, g)));
-        if !is_exact(command) || !glob::matches(&pattern.program, &command.program) || !same_options {
+        if !is_exact(command)
+            || !glob::matches(&pattern.program, &command.program)
+            || !same_options
+            || has_unwanted_operand(pattern, command, given)
+        {
             return false;
         }
         let (paths, words): (Vec<_>, Vec<_>) =

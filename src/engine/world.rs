@@ -32,15 +32,15 @@ pub struct Dry {
     pub facts: BTreeMap<String, Vec<String>>,
     /// What every validator answers. The default is that it was not tried.
     pub validation: Option<Validation>,
-    /// Whether paths are looked up on the disk.
-    pub on_disk: bool,
+    /// How symlinks are resolved. The default is that there are none.
+    pub resolve: Option<fn(&str) -> String>,
     /// The facts and validators that were wanted and not run.
     pub skipped: RefCell<BTreeSet<String>>,
 }
 
 impl World for Dry {
     fn real_path(&self, path: &str) -> String {
-        if self.on_disk { crate::host::files::real_path(path) } else { path.to_owned() }
+        self.resolve.map_or_else(|| path.to_owned(), |resolve| resolve(path))
     }
 
     fn existing(&self, path: &Arg) -> Vec<String> {

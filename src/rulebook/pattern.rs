@@ -16,6 +16,8 @@ pub struct Pattern {
     pub operands: Vec<Wanted>,
     /// The options that must be absent, each with the value that it must not have.
     pub absent: Vec<(String, Option<String>)>,
+    /// Globs that no operand may match, in lower case.
+    pub absent_operands: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -73,13 +75,10 @@ impl Pattern {
             let items = items.iter().flat_map(|item| braces::expand(item).unwrap_or_default());
             items.chain((word == VITAL).then(|| VITAL.to_owned())).collect()
         };
-        let (mut variants, mut absent) = (vec![Vec::<Arg>::new()], Vec::new());
+        let (mut variants, mut unwanted_words) = (vec![Vec::<Arg>::new()], Vec::new());
         for word in shlex::split(text).unwrap_or_default() {
-            if let Some(option) = word.strip_prefix('!').filter(|rest| rest.starts_with(['-', '@', '/'])) {
-                let split = |option: String| {
-                    option.split_once('=').map_or((option.clone(), None), |(a, b)| (a.to_owned(), Some(b.to_owned())))
-                };
-                absent.extend(choices(option).into_iter().map(split));
+            if let Some(unwanted) = word.strip_prefix('!').filter(|rest| !rest.is_empty()) {
+                unwanted_words.extend(choices(unwanted));
                 continue;
             }
             let several = word != VITAL && (word.contains('{') || list_name(&word).is_some());
@@ -95,6 +94,16 @@ impl Pattern {
         }
         let build = |words: &Vec<Arg>| {
             let arguments = read(words, book);
+            let is_option =
+                |word: &&String| word.starts_with('-') || (word.starts_with('/') && arguments.grammar.is_windows());
+            let (options, others): (Vec<_>, Vec<_>) = unwanted_words.iter().partition(is_option);
+            let split = |option: &String| {
+                option
+                    .split_once('=')
+                    .map_or((option.clone(), None), |(name, value)| (name.to_owned(), Some(value.to_owned())))
+            };
+            let (absent, absent_operands) =
+                (options.into_iter().map(split).collect(), others.iter().map(|word| word.to_lowercase()).collect());
             let wanted = |(index, operand): (usize, &crate::shell::Operand)| {
                 let word = &words.get(operand.at)?.text;
                 let path = word == VITAL || arguments.is_path(index);
@@ -105,7 +114,7 @@ impl Pattern {
                 })
             };
             let operands = arguments.operands.iter().enumerate().filter_map(wanted).collect();
-            Some(Self { program: program_name(&words.first()?.text), arguments, operands, absent: absent.clone() })
+            Some(Self { program: program_name(&words.first()?.text), arguments, operands, absent, absent_operands })
         };
         variants.iter().filter_map(build).collect()
     }

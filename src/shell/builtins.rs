@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::analysis::Arg;
 use super::grammar::Dialect;
 use super::parser::DECLARERS;
-use super::state::{FOLDER, Outcome, POSITIONAL, State, scalar};
+use super::state::{FOLDER, Outcome, POSITIONAL, State, function_variable, scalar};
 use super::walker::{Context, Walked, Walker};
 use super::{MOST_BYTES, escapes};
 use crate::text::{UNKNOWN, is_name, path};
@@ -124,7 +124,10 @@ impl Walker<'_> {
         for word in arguments {
             let (name, value) =
                 word.text.split_once('=').map_or((word.text.as_str(), None), |(name, value)| (name, Some(value)));
-            if !is_name(name) {
+            if flags.contains('f') {
+                state.export(&function_variable(name));
+            }
+            if flags.contains('f') || !is_name(name) {
                 continue;
             }
             // The parser has already carried out the plain assignments, arrays among them.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Unreadable;
 use super::analysis::{Arg, Input};
-use super::state::{Outcome, POSITIONAL, State};
+use super::state::{Outcome, POSITIONAL, State, function_variable, scalar};
 use super::syntax::{Chain, Kind, Link, List, Node, Pipeline, Word, bare};
 use super::walker::{Context, Function, STEP, Walked, Walker};
 use crate::text::is_known;
@@ -120,7 +120,11 @@ impl Walker<'_> {
                 Ok(Outcome::either(state))
             }
             Kind::Function { name, body } => {
-                if !self.functions.iter().any(|function| Rc::ptr_eq(&function.body, body)) {
+                let known = self.functions.iter().position(|function| Rc::ptr_eq(&function.body, body));
+                let mut state = state;
+                self.spend(64 * state.size())?;
+                state.set(&function_variable(name), scalar(known.unwrap_or(self.functions.len()).to_string()));
+                if known.is_none() {
                     let (name, body, defined_in) = (name.clone(), Rc::clone(body), state.clone());
                     self.functions.push(Function { name, body, defined_in, called: false, running: false });
                 }
@@ -201,6 +205,13 @@ impl Walker<'_> {
             changed.iter().filter(|_| pass > 0).for_each(|name| state.widen(name));
         }
         Ok(Outcome::either(state))
+    }
+
+    /// The function that `name` stands for in this round. On another path it may be another one, or none.
+    pub fn function(&mut self, name: &str, state: &mut State) -> Option<usize> {
+        self.functions.first()?;
+        let index = self.pick_text(state, &function_variable(name))?.parse().ok()?;
+        self.functions.get(index).filter(|function: &&Function| !function.running).map(|_| index)
     }
 
     /// Walks the body of a function, with `arguments` if they are known.

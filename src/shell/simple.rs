@@ -175,9 +175,7 @@ impl Walker<'_> {
                 walker.shell(|walker| walker.nested(|walker| walker.run(rest.to_vec(), state.clone())))
             })?;
         }
-        let mut outcome = if let Some(function) =
-            self.functions.iter().rposition(|function| function.name == first && !function.running)
-        {
+        let mut outcome = if let Some(function) = self.function(&first, &mut state) {
             self.call(function, Some(rest), state)?
         } else if let Some(outcome) = self.builtin(&first, rest, &state)? {
             outcome

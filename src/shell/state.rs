@@ -18,6 +18,11 @@ pub fn scalar(text: impl Into<String>) -> Value {
     Some(Rc::from([Arg::literal(text)]))
 }
 
+/// The variable that holds the number of a function's definition.
+pub fn function_variable(name: &str) -> String {
+    [name, "()"].concat()
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Variable {
     values: Vec<Value>,
