@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::output::{self, label};
-use super::{Done, explain, workspace};
+use super::{Done, explain, wiring, workspace};
 use crate::client;
-use crate::engine::{Call, Dry, Finding, Place, Scene, Verdict, judge};
-use crate::host::{files, stdin};
+use crate::engine::{Call, Disk, Dry, Finding, Place, Scene, Verdict, judge};
+use crate::host::{files, project, stdin};
 use crate::rulebook::Policy;
 use crate::text::{one_line, printable};
 
@@ -39,7 +39,7 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
     let project = workspace::here(policies)?;
     let policy = workspace::policy(&project);
     let folder = workspace::working_folder();
-    let world = Dry { resolve: Some(files::real_path), ..Dry::default() };
+    let world = Dry { disk: Some(Disk { real_path: files::real_path, worktree: project::worktree }), ..Dry::default() };
     let mut judged: Option<(Call, Place, Verdict)> = None;
     for mut call in readings(options)? {
         call.folder = call.folder.or(folder.clone());
@@ -58,6 +58,7 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
         show(&verdict, &policy, options.explain);
         world.skipped.borrow().iter().for_each(|what| say!("{} {}", label("not run", 7), one_line(what)));
     }
+    wiring::warn_of_unloaded(&project);
     Ok(match verdict.outcome() {
         "pass" => 0,
         "ask" => 1,

@@ -11,7 +11,6 @@ use crate::client::{self, Client, POLICY_DECISION};
 use crate::host::journal;
 use crate::host::process::{self, Keep};
 use crate::host::project::{POLICIES, Project};
-use crate::host::trust::{self, Trust};
 use crate::rulebook::{Policy, event};
 use crate::text::{one_line, shorten};
 
@@ -119,11 +118,7 @@ impl Doctor<'_> {
                 self.probe(client, entry, &init);
             }
         }
-        if own.is_empty()
-            && users.iter().any(|entry| entry.command.contains("--scope user"))
-            && self.project.has_rulebook()
-            && trust::of(self.project) != Trust::Trusted
-        {
+        if wiring::distrusts(client, self.project) {
             self.fail(
                 &format!("{title}: this project is not trusted as it is now, so only its ask and deny rules apply"),
                 "review it with `qpolicy trust`",

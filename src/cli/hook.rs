@@ -124,7 +124,7 @@ fn answer(request: &Request, options: &Options, policies: Option<&Path>) -> Repl
     let start = start.or_else(|| folders::from_variable("PWD")).unwrap_or_else(|| PathBuf::from("/"));
     let mut project = workspace::around(&start, policies);
     let place = workspace::place(&project, request.call.folder.as_deref());
-    let session = Session::new(request.session(), place.root().to_owned());
+    let session = Session::new(request.session(), place.roots.last().cloned().unwrap_or_default());
     if wiring::is_redundant(request, options.is_user_wide(), &start, &project.root, &session) {
         return request.reply(&Answer::default());
     }

@@ -57,15 +57,19 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
                 .to_owned(),
         );
     }
-    let own_folder =
-        policies.map(|folder| std::path::absolute(folder).map_err(|error| error.to_string())).transpose()?;
-    let folder = match &own_folder {
-        Some(folder) => folder.clone(),
+    let given = policies.map(|folder| std::path::absolute(folder).map_err(|error| error.to_string())).transpose()?;
+    // A project's entry is committed, so its folder must be found in every clone.
+    let given =
+        given.map(|folder| folder.strip_prefix(root).ok().filter(|_| !options.user).unwrap_or(&folder).to_owned());
+    let own_folder = given.or_else(|| wiring::registered_policies(root).filter(|_| !options.user));
+    let policies = own_folder.as_deref();
+    let folder = match policies {
+        Some(folder) => root.join(folder),
         None if options.user => folders::user_policies().ok_or("HOME is not set, so your rulebook has no place")?,
         None => root.join(POLICIES),
     };
     let mut command = format!("{} {}", program(root)?, client.arguments(options.user));
-    command.extend(own_folder.map(|folder| format!(" --policies {}", quote(&folder.to_string_lossy()))));
+    command.extend(policies.map(|folder| format!(" --policies {}", quote(&folder.to_string_lossy()))));
 
     // Everything is worked out before anything is written, so a refusal leaves no half of it behind.
     let unchanged = |cause: String| format!("{cause}. Nothing was changed");
@@ -95,7 +99,7 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
     );
     let project = workspace::around(root, policies);
     // What the user has just asked for must not make a user-wide hook distrust the project.
-    let has_user_entry = || wiring::entries(client, root).iter().any(|entry| entry.command.contains("--scope user"));
+    let has_user_entry = || wiring::entries(client, root).iter().any(|entry| entry.is_user_wide());
     if !options.user && !changes.is_empty() && was_trusted && has_user_entry() {
         let _ = trust::grant(&project);
     }

@@ -107,7 +107,11 @@ fn show(entry: &Entry) {
     let session: String = entry.session.chars().take(8).collect();
     let rest = [
         entry.rule.as_ref().unwrap_or(&entry.event),
-        entry.evidence.as_ref().or(entry.tool.as_ref()).unwrap_or(&entry.client),
+        entry.evidence.as_ref().or(entry.tool.as_ref()).unwrap_or(if entry.rule.is_some() {
+            &entry.event
+        } else {
+            &entry.client
+        }),
     ];
     let time = paint("", &format!("{}  {session:8}", entry.time.strftime("%Y-%m-%d %H:%M:%SZ")));
     say!("{time}  {}  {}  {}", label(&entry.decision, 8), one_line(rest[0]), one_line(rest[1]));

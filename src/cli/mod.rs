@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod lint;
 mod log;
+mod redact;
 mod replay;
 mod rules;
 mod schema;

@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::output::{self, counted, paint};
+use super::redact::Redactor;
 use super::{Done, workspace};
 use crate::client::transcript::{self, Transcript};
 use crate::engine::{Call, Dry, Place, Verdict, judge};
 use crate::host::guard;
-use crate::rulebook::Policy;
+use crate::rulebook::{Layer, Policy};
 use crate::text::{one_line, shorten};
 
 const MOST_SHOWN: usize = 5;
@@ -70,6 +71,7 @@ struct Replay<'a> {
     /// Sessions of other projects are passed over.
     only_here: bool,
     world: Dry,
+    redactor: Redactor,
     tally: Tally,
     /// When progress was last drawn, if it is drawn at all.
     drawn: Option<Instant>,
@@ -85,6 +87,11 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
         .transpose()?;
     if let Some(error) = policy.errors.iter().chain(other.iter().flat_map(|other| &other.errors)).next() {
         return Err(format!("a rulebook file is broken, so every call would ask. {error}. Run `qpolicy lint`"));
+    }
+    if let Some(folder) = options.against.as_ref().filter(|_| {
+        other.as_ref().is_some_and(|other| other.sources.iter().all(|source| source.layer < Layer::Project))
+    }) {
+        output::warn(&format!("qpolicy: {} holds no .toml file, so it stands for the defaults", folder.display()));
     }
     let only_here = options.paths.is_empty();
     let starts = if only_here { transcript::folders(Path::new(place.root())) } else { options.paths.clone() };
@@ -102,6 +109,7 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
         place: &place,
         only_here,
         world: Dry::default(),
+        redactor: Redactor::new(&policy),
         tally: Tally::default(),
         drawn,
     };
@@ -184,7 +192,7 @@ impl Replay<'_> {
             .get("command")
             .and_then(|script| script.as_str())
             .filter(|script| script.len() <= 200 || call.tools.contains(&finding.subject));
-        let shown = shorten(script.unwrap_or(&finding.subject), 300);
+        let shown = shorten(&self.redactor.redact(&shorten(script.unwrap_or(&finding.subject), 600)), 300);
         let group = self.tally.groups.entry(heading).or_default();
         group.count += 1;
         if group.calls.len() < MOST_KEPT || group.calls.contains_key(&shown) {
@@ -251,6 +259,9 @@ impl Tally {
         if let Some(folder) = against {
             let changed = counted(self.groups.values().map(|group| group.count).sum(), "verdict");
             say!("{changed} changed from {} to this rulebook.", one_line(&folder.to_string_lossy()));
+        }
+        if self.calls() == 0 {
+            say!("No line held a tool call or a case such as {{\"command\": \"rm a\"}}.");
         }
         if self.unreadable > 0 {
             say!("Skipped, as not JSON: {}.", counted(self.unreadable, "line"));

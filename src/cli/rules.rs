@@ -6,7 +6,7 @@ use std::path::Path;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::output::{self, label, paint};
-use super::{Done, workspace};
+use super::{Done, wiring, workspace};
 use crate::rulebook::{Policy, Rule, builtin, suggest};
 use crate::text::{one_line, printable};
 
@@ -22,13 +22,14 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, policies: Option<&Path>) -> Done {
-    let policy = workspace::policy(&workspace::here(policies)?);
+    let project = workspace::here(policies)?;
+    let policy = workspace::policy(&project);
     match &options.name {
         Some(name) => output::put(&printable(&toml_of(name, &policy)?)),
         None => list(&policy),
     }
+    wiring::warn_of_unloaded(&project);
     if let Some(error) = policy.errors.first() {
-        output::flush();
         output::warn(&format!(
             "qpolicy: a rulebook file is broken, so some rules may be off. {error}. Run `qpolicy lint`."
         ));

@@ -4,6 +4,7 @@ use super::{Done, client_parser, wiring, workspace};
 use crate::client::settings::Settings;
 use crate::client::{self, Client};
 use crate::host::files;
+use crate::text::one_line;
 
 /// Remove the hook from this project's settings. The rulebook stays
 #[derive(clap::Args)]
@@ -41,8 +42,19 @@ pub fn run(options: &Options) -> Done {
                     continue;
                 }
             };
-            changed = true;
+            let before = settings.json.clone();
             settings.remove(|_, _| true);
+            changed = true;
+            for entry in settings.entries() {
+                say!(
+                    "Left `{}` in {}, as it does more than run the hook",
+                    one_line(&entry.command),
+                    workspace::shown(&path, &root)
+                );
+            }
+            if settings.json == before {
+                continue;
+            }
             let ours_alone = path.ends_with("qpolicy.json") && !settings.json.contains_key("hooks");
             let written = match () {
                 () if options.dry_run => Ok(()),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::workspace;
 use crate::client::settings::{Entry, Settings};
 use crate::client::{self, Client, Request};
+use crate::host::project::Project;
 use crate::host::session::Session;
+use crate::host::trust::{self, Trust};
 use crate::rulebook::event;
 
 /// Each settings file that exists, the project's and then the user's, with whether it is the user's.
@@ -26,6 +28,38 @@ pub fn entries(client: &'static Client, root: &Path) -> Vec<Entry> {
         .flat_map(|(path, _)| Settings::read(client, path))
         .flat_map(|settings| settings.entries())
         .collect()
+}
+
+/// The folder that one of the project's entries names with `--policies`.
+pub fn registered_policies(root: &Path) -> Option<PathBuf> {
+    let entries =
+        client::ALL.into_iter().flat_map(|client| entries(client, root)).filter(|entry| !entry.is_user_wide());
+    entries
+        .filter_map(|entry| shlex::split(&entry.command))
+        .find_map(|words| words.into_iter().skip_while(|word| word != "--policies").nth(1))
+        .map(PathBuf::from)
+}
+
+/// Whether a client only has a user-wide hook here, and that hook distrusts the project.
+pub fn distrusts(client: &'static Client, project: &Project) -> bool {
+    let entries = entries(client, &project.root);
+    !entries.is_empty()
+        && entries.iter().all(Entry::is_user_wide)
+        && project.has_rulebook()
+        && trust::of(project) != Trust::Trusted
+}
+
+/// Says so if the hook would not see the rulebook as a command shows it.
+pub fn warn_of_unloaded(project: &Project) {
+    super::output::flush();
+    for source in project.sources.iter().filter(|source| source.foreign) {
+        super::output::warn(&format!("qpolicy: {} has no key of a rulebook, so it is skipped", source.document.name));
+    }
+    if client::ALL.into_iter().any(|client| distrusts(client, project)) {
+        super::output::warn(
+            "qpolicy: this is the whole rulebook, but until `qpolicy trust` your hook only loads this project's ask and deny rules",
+        );
+    }
 }
 
 /// Whether a file may hold our entry, also when it can't be read as settings.

@@ -7,28 +7,25 @@ use crate::host::folders;
 use crate::host::project::{self, Project};
 use crate::rulebook::{Layer, Policy, Source};
 
-/// The project around the working directory.
+/// The project around the working directory, with the rulebook that its hook is registered with.
 pub fn here(policies: Option<&Path>) -> Result<Project, String> {
     let folder = std::env::current_dir().map_err(|error| format!("the working directory can't be found: {error}"))?;
-    policies.map_or(Ok(()), require_folder)?;
-    Ok(around(&folder, policies))
+    let root = Project::find(&folder).root;
+    let Some(given) = policies else {
+        return Ok(around(&folder, super::wiring::registered_policies(&root).as_deref()));
+    };
+    given.read_dir().map_err(|error| format!("{}: {error}", given.display()))?;
+    Ok(around(&folder, Some(&if folder == root { given.to_owned() } else { folder.join(given) })))
 }
 
-pub fn require_folder(folder: &Path) -> Result<(), String> {
-    folder.read_dir().map(drop).map_err(|error| format!("{}: {error}", folder.display()))
-}
-
+/// A relative `policies` is from the project's root, as a client starts the hook wherever the agent's shell is.
 pub fn around(start: &Path, policies: Option<&Path>) -> Project {
     let mut project = Project::find(start);
     if let Some(given) = policies {
-        // A client starts the hook wherever the agent's shell is, so a relative folder is also tried from the root.
-        let (folder, shown) = (
-            [project.root.join(given), given.to_owned()].into_iter().rfind(|folder| folder.is_dir()),
-            given.to_string_lossy(),
-        );
-        project.sources = match folder {
-            Some(folder) => project::read_folder(&folder, &shown, Layer::Project),
-            None => vec![Source::read(&shown, Layer::Project, Err("there is no such folder".to_owned()))],
+        let (folder, shown) = (project.root.join(given), given.to_string_lossy());
+        project.sources = match folder.is_dir() {
+            true => project::read_folder(&folder, &shown, Layer::Project),
+            false => vec![Source::read(&shown, Layer::Project, Err("there is no such folder".to_owned()))],
         };
     }
     project

@@ -40,6 +40,9 @@ pub fn read(bytes: &[u8], client: Option<&'static Client>, event: Option<&str>) 
     let wire_event = named.or(event).unwrap_or("").to_owned();
     let mut request = Request { client, call: Call::default(), wire_event, machine_made: false, borrowed: false };
     (client.read)(payload, &mut request);
+    if let Some(flag) = event.filter(|flag| request.wire_event == *flag && event::find(&request.call.event).is_none()) {
+        return Err(format!("`--event {flag}` names no event"));
+    }
     if request.call.kind() == Kind::Gate && request.call.tools.is_empty() {
         return Err("the payload names no tool and has no command".to_owned());
     }

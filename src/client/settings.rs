@@ -83,6 +83,12 @@ pub struct Entry {
     pub handler: Value,
 }
 
+impl Entry {
+    pub fn is_user_wide(&self) -> bool {
+        self.command.contains("--scope user") || self.command.contains("--scope=user")
+    }
+}
+
 pub struct Settings {
     pub client: &'static Client,
     pub path: PathBuf,
@@ -98,6 +104,14 @@ fn command_of(handler: &Value) -> Option<String> {
         .windows(2)
         .any(|pair| matches!(pair, [program, first] if path::name(program).starts_with("qpolicy") && first == "hook"))
         .then_some(command)
+}
+
+/// Whether a command is ours alone. One that does more is somebody's own hook, and is never replaced or removed.
+fn is_plain(command: &str) -> bool {
+    let words = shlex::split(command).unwrap_or_default();
+    words.get(1).is_some_and(|word| word == "hook")
+        && !words.iter().skip(1).any(|word| word.contains([';', '&', '|', '<', '>']))
+        && !command.contains('\n')
 }
 
 impl Settings {
@@ -224,7 +238,9 @@ impl Settings {
             }
         };
         events.retain(|event, groups| {
-            let mut keeps = |handler: &mut Value| command_of(handler).is_none() || !drops(event, handler);
+            let mut keeps = |handler: &mut Value| {
+                !command_of(handler).is_some_and(|command| is_plain(&command)) || !drops(event, handler)
+            };
             let mut keeps_group = |group: &mut Value| match group.get_mut("hooks") {
                 Some(Value::Array(handlers)) => survives(handlers, &mut keeps),
                 _ => keeps(group),
@@ -246,7 +262,8 @@ impl Settings {
         }
         for event in events {
             let handler = (wiring.handler)(command, event);
-            let present: Vec<_> = entries.iter().filter(|entry| entry.event == *event).collect();
+            let present: Vec<_> =
+                entries.iter().filter(|entry| entry.event == *event && is_plain(&entry.command)).collect();
             if matches!(present.as_slice(), [only] if !only.narrowed && only.handler == handler) {
                 continue;
             }

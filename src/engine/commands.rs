@@ -22,7 +22,7 @@ impl Scene<'_> {
     pub fn patterns<'r>(&'r self, rule: &'r Rule, command: &'r Command) -> impl Iterator<Item = &'r Pattern> {
         let arguments = &command.arguments;
         let first = arguments.operands.first().filter(|operand| operand.after.is_none() && !arguments.is_path(0));
-        let first = first.map(|operand| command.word(operand.at)).filter(|word| is_known(word));
+        let first = first.map(|operand| command.word(operand.at)).filter(|word| is_known(word) && !is_aside(word));
         let plausible = move |text: &str| {
             let mut words = text.split_ascii_whitespace();
             let about = words
@@ -131,6 +131,11 @@ impl Scene<'_> {
     }
 }
 
+/// Operands such as `ENV=prod` and `+nightly` work like options, so they may come before the first one.
+fn is_aside(word: &str) -> bool {
+    word.starts_with('+') || word.split_once('=').is_some_and(|(name, _)| crate::text::is_name(name))
+}
+
 pub fn has_unwanted_operand(pattern: &Pattern, command: &Command, arguments: &Arguments) -> bool {
     let matches = |glob: &String| {
         arguments.operands.iter().any(|operand| glob::matches(glob, &command.word(operand.at).to_lowercase()))
@@ -181,7 +186,7 @@ fn align(wanted: &[String], operands: &[Operand], command: &Command, first: bool
             guess = align(later, rest, command, false, guessing);
             adjacent = false;
         }
-        if operand.after.is_none() && !unknown {
+        if operand.after.is_none() && !unknown && !is_aside(word) {
             if first {
                 break;
             }

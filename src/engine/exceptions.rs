@@ -6,7 +6,7 @@ use super::commands::{has_unwanted_operand, value_of};
 use super::criteria::{Hit, Subject};
 use super::files::{operand_globs, operand_paths};
 use super::scene::Scene;
-use crate::rulebook::{Pattern, Rule};
+use crate::rulebook::{Pattern, Rule, VITAL};
 use crate::shell::{Arg, Command, Mode, Opt};
 use crate::text::glob::{self, Reading};
 use crate::text::{is_known, path, quote};
@@ -85,9 +85,19 @@ impl Scene<'_> {
             false => path::resolve(&self.world.real_path(&path::resolve(path, "..")), path::name(path)),
         };
         let paths = operand_paths(word, folder);
-        // A wildcard may stand for the project itself, or for a folder above it.
+        // Only an entry that names a vital path covers it, and no wildcard in the entry or in the command.
+        let listed: Vec<_> = self
+            .book
+            .splice(&[VITAL.to_owned()])
+            .iter()
+            .filter(|item| !item.starts_with('~'))
+            .map(|item| path::resolve(self.place.root(), item))
+            .collect();
         let holds_vital = |path: &String| {
-            let mut vital = self.place.roots.iter().chain(&self.place.home).flat_map(|folder| path::ancestors(folder));
+            let mut vital = listed
+                .iter()
+                .map(String::as_str)
+                .chain(self.place.roots.iter().chain(&self.place.home).flat_map(|folder| path::ancestors(folder)));
             vital.any(|vital| {
                 path == vital
                     || (word.glob

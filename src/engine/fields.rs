@@ -11,9 +11,13 @@ use crate::text::shorten;
 const MOST_HITS: usize = 50;
 const MOST_DECODINGS: usize = 4;
 
-/// The strings under the top-level `key`, or under a path with `/` between its keys.
+/// The value of the top-level `key`, or of a path with `/` between its keys.
+pub fn at<'a>(input: &'a Value, key: &str) -> Option<&'a Value> {
+    input.get(key).or_else(|| input.pointer(&format!("/{key}")))
+}
+
 pub fn strings_at<'a>(input: &'a Value, key: &str) -> Vec<&'a str> {
-    match input.get(key).or_else(|| input.pointer(&format!("/{key}"))) {
+    match at(input, key) {
         Some(Value::String(text)) => vec![text],
         Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
         _ => Vec::new(),

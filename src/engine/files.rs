@@ -23,16 +23,15 @@ impl Scene<'_> {
             if loosely { Reading { wildcards: access.path.glob, tree: access.tree } } else { Reading::default() };
         let real = self.real_path(file);
         let written = Some(access.path.text.as_str()).filter(|written| loosely && *written != real);
-        std::iter::once(real).chain(written).any(|path| is_among(path, globs, reading, self.place, loosely))
+        std::iter::once(real).chain(written).any(|path| is_among(path, globs, reading, self, loosely))
     }
 }
 
-fn is_among(path: &str, globs: &Globs, reading: Reading, place: &Place, loosely: bool) -> bool {
+fn is_among(path: &str, globs: &Globs, reading: Reading, scene: &Scene, loosely: bool) -> bool {
     // A path with no known root may well be in the project.
     let unrooted = (loosely && path.starts_with(is_unknown)).then_some(path);
-    let in_project: Vec<_> =
-        place.roots.iter().filter_map(|root| path::within(root, path)).chain(unrooted).map(str::to_lowercase).collect();
-    let in_home = place.home.as_ref().and_then(|home| path::within(home, path)).map(str::to_lowercase);
+    let in_project: Vec<_> = scene.relative(path).into_iter().chain(unrooted).map(str::to_lowercase).collect();
+    let in_home = scene.place.home.as_ref().and_then(|home| path::within(home, path)).map(str::to_lowercase);
     let absolute = path.to_lowercase();
     let test = |glob: &str, reading: Reading| {
         let folder = if glob.len() > 1 && glob.ends_with('/') { "**" } else { "" };

@@ -3,7 +3,7 @@
 use super::scene::Scene;
 use crate::rulebook::event::Kind;
 use crate::rulebook::{Globs, Rulebook};
-use crate::shell::{Access, Mode};
+use crate::shell::{Access, Command, Mode};
 use crate::text::{is_unknown, path, quote};
 
 /// What one finished call adds to the record of its session.
@@ -38,7 +38,7 @@ impl Scene<'_> {
         });
         writes.filter_map(|(index, file)| {
             let path = self.real_path(index);
-            let relative = self.place.relative(path).or(path.starts_with(is_unknown).then_some(path))?;
+            let relative = self.relative(path).or(path.starts_with(is_unknown).then_some(path))?;
             path::within(".git", relative).is_none().then_some((file, relative))
         })
     }
@@ -49,12 +49,12 @@ impl Scene<'_> {
     }
 
     pub fn passed(&self, command: Option<usize>) -> Vec<String> {
-        let earlier = self
-            .world
-            .given("passed")
-            .unwrap_or_else(|| self.world.history().unwrap_or_default().passed.into_iter().collect());
+        let here = passed_in(self.tree_of_command(command), "");
+        let given = self.world.given("passed").map(|lines| lines.iter().map(|line| here.clone() + line).collect());
+        let earlier = given.unwrap_or_else(|| self.world.history().unwrap_or_default().passed);
         let fresh = self.writes_before(command).next().is_none();
-        earlier.into_iter().filter(|_| fresh).chain(self.proven(command)).collect()
+        let all = earlier.into_iter().filter(|_| fresh).chain(self.proven(command));
+        all.filter_map(|line| line.strip_prefix(&here).map(str::to_owned)).collect()
     }
 
     /// The commands of this script that have surely succeeded, in the project, since its last write.
@@ -70,11 +70,10 @@ impl Scene<'_> {
             .proven(proof)
             .filter(|index| *index >= last_write)
             .filter_map(|index| analysis.commands.get(index));
-        let in_project = |folder: &str| self.place.relative(&self.world.real_path(folder)).is_some();
-        proven
-            .filter(|command| command.is_known() && in_project(&command.folder))
-            .map(|command| analysis.words(command))
-            .collect()
+        let line = |command: &Command| {
+            Some(passed_in(self.tree_of(&self.world.real_path(&command.folder))?, &analysis.words(command)))
+        };
+        proven.filter(|command| command.is_known()).filter_map(line).collect()
     }
 
     /// The team's checks that have not passed since the last write.
@@ -98,10 +97,22 @@ impl Scene<'_> {
     pub fn effects(&self) -> Effects {
         Effects {
             edited: self.writes_before(None).map(|(_, path)| self.analysis.show(path)).collect(),
-            ran: self.analysis.commands.iter().map(|command| self.analysis.words(command)).collect(),
+            ran: self
+                .analysis
+                .commands
+                .iter()
+                .map(|command| {
+                    passed_in(self.tree_of(&command.folder).unwrap_or(self.place.root()), &self.analysis.words(command))
+                })
+                .collect(),
             passed: self.proven(None),
         }
     }
+}
+
+/// A command as it is remembered. What passed in one worktree says nothing of another.
+pub fn passed_in(tree: &str, command: &str) -> String {
+    [tree, "\n", command].concat()
 }
 
 /// An argv as one could type it.

@@ -30,6 +30,7 @@ pub struct Scene<'a> {
     pub only_reads: bool,
     pub detached: bool,
     real_paths: Vec<OnceCell<String>>,
+    pub(super) trees: OnceCell<Vec<String>>,
 }
 
 impl<'a> Scene<'a> {
@@ -46,7 +47,8 @@ impl<'a> Scene<'a> {
             values
         };
         let any = |test: fn(&Tool) -> bool| tables.iter().any(|(_, tool)| test(tool));
-        let script = values(|tool| &tool.command).first().copied();
+        let mut command_keys = tables.iter().flat_map(|(_, tool)| tool.command.iter());
+        let script = command_keys.find_map(|key| fields::at(&call.input, key)?.as_str());
         names.extend(tables.iter().map(|(name, _)| tool_key(name)).chain(script.map(|_| "bash".to_owned())));
 
         let base = path::resolve(place.root(), call.folder.as_deref().unwrap_or(""));
@@ -87,6 +89,7 @@ impl<'a> Scene<'a> {
             script,
             real_paths: vec![OnceCell::new(); analysis.files.len()],
             analysis,
+            trees: OnceCell::new(),
             lacks_command: script.is_none() && any(|tool| !tool.command.is_empty()) && !any(|tool| tool.detaches),
             only_reads: any(|tool| !tool.reads.is_empty())
                 && !any(|tool| tool.writes.len() + tool.command.len() + tool.patch.len() > 0),
@@ -113,6 +116,7 @@ impl<'a> Scene<'a> {
 
     /// A path as a person would name it.
     pub fn show_path(&self, path: &str) -> String {
-        self.analysis.show(self.place.relative(path).filter(|relative| !relative.is_empty()).unwrap_or(path))
+        self.analysis
+            .show(self.place.relative(path).map_or(path, |relative| if relative.is_empty() { "." } else { relative }))
     }
 }

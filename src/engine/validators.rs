@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::criteria::{Hit, Subject};
-use super::history::typed;
+use super::history::{passed_in, typed};
 use super::scene::Scene;
 use super::verdict::{Finding, Verdict};
 use crate::host::validator::Validation;
 use crate::rulebook::event::Kind;
-use crate::rulebook::{Decision, Rule};
-use crate::shell::Mode;
+use crate::rulebook::{Decision, Globs, Rule};
+use crate::shell::{Arg, Mode};
+use crate::text::path;
 
 const FILE: &str = "{file}";
 
@@ -35,17 +36,19 @@ pub fn pending<'a>(scene: &'a Scene<'a>, rule: &'a Rule, hits: &[Hit], words: &[
     }
     let files = |hit: &Hit| match hit.subject {
         Subject::File(index) => scene.analysis.files.get(index).map(|file| vec![file.path.clone()]).unwrap_or_default(),
-        _ if scene.call.kind() == Kind::Stop => scene
-            .edited(None)
-            .iter()
-            .map(|path| crate::shell::Arg::literal(crate::text::path::resolve(scene.place.root(), path)))
-            .collect(),
+        _ if scene.call.kind() == Kind::Stop => {
+            let wanted = rule.written().when.as_ref().and_then(|when| when.get("edited"));
+            let wanted = wanted.map(|globs| Globs::new(scene.book.splice(globs)));
+            let edited =
+                scene.edited(None).into_iter().filter(|file| wanted.as_ref().is_none_or(|globs| globs.matches(file)));
+            edited.map(|file| Arg::literal(path::resolve(scene.place.root(), &file))).collect()
+        }
         _ => {
             let written = scene
                 .analysis
                 .files
                 .iter()
-                .filter(|file| file.mode == Mode::Write && scene.place.relative(&file.path.text).is_some());
+                .filter(|file| file.mode == Mode::Write && scene.relative(&file.path.text).is_some());
             written.map(|file| file.path.clone()).collect()
         }
     };
@@ -75,21 +78,21 @@ fn splice_known(scene: &Scene, words: &[String]) -> Vec<String> {
 /// Validators of single files go first. If one of them objects, those of the whole project would only repeat it.
 pub fn run(mut pending: Vec<Pending>, verdict: &mut Verdict) {
     pending.sort_by_key(|run| (run.file.is_none(), run.rule.source().is_some()));
-    let mut done: BTreeMap<&[String], Validation> = BTreeMap::new();
+    let mut done: BTreeMap<(&str, &[String]), Validation> = BTreeMap::new();
     let mut file_failed = false;
     for Pending { scene, rule, hit, argv, file } in &pending {
         let gates = scene.call.kind() == Kind::Gate;
         if (file_failed && file.is_none()) || (gates && verdict.decision() >= Some(Decision::Deny)) {
             break;
         }
-        let written = rule.written();
+        let (written, tree) = (rule.written(), scene.tree_of_hit(hit));
         let timeout = Duration::try_from_secs_f64(written.timeout.unwrap_or(60.0)).unwrap_or(Duration::MAX);
         match done
-            .entry(argv)
-            .or_insert_with(|| scene.world.validate(argv, timeout, written.tail.unwrap_or(30) as usize))
+            .entry((tree, argv))
+            .or_insert_with(|| scene.world.validate(argv, tree, timeout, written.tail.unwrap_or(30) as usize))
         {
             Validation::Passed if file.is_none() => {
-                verdict.effects.iter_mut().for_each(|effects| effects.passed.push(argv.join(" ")))
+                verdict.effects.iter_mut().for_each(|effects| effects.passed.push(passed_in(tree, &argv.join(" "))))
             }
             Validation::Passed => {}
             Validation::Failed(output) => {

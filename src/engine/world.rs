@@ -12,11 +12,13 @@ use crate::shell::Arg;
 pub trait World {
     /// `path` with its symlinks resolved, as far as it exists.
     fn real_path(&self, path: &str) -> String;
+    /// The counterpart of `root` in another worktree, if `path` is in one.
+    fn worktree(&self, root: &str, path: &str) -> Option<String>;
     /// The regular files that `path` names.
     fn existing(&self, path: &Arg) -> Vec<String>;
     /// The text of a small file in the project.
     fn read(&self, path: &str) -> Option<String>;
-    fn validate(&self, argv: &[String], timeout: Duration, tail: usize) -> Validation;
+    fn validate(&self, argv: &[String], folder: &str, timeout: Duration, tail: usize) -> Validation;
     fn fact(&self, name: &str, fact: &Fact) -> Vec<String>;
     /// What this session has done, or `None` if the record of it is lost.
     fn history(&self) -> Option<History>;
@@ -26,21 +28,31 @@ pub trait World {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Disk {
+    pub real_path: fn(&str) -> String,
+    pub worktree: fn(&str, &str) -> Option<String>,
+}
+
 /// A world in which nothing runs, for examples, `check` and `replay`.
 #[derive(Default)]
 pub struct Dry {
     pub facts: BTreeMap<String, Vec<String>>,
     /// What every validator answers. The default is that it was not tried.
     pub validation: Option<Validation>,
-    /// How symlinks are resolved. The default is that there are none.
-    pub resolve: Option<fn(&str) -> String>,
+    /// The default is a disk with no symlinks and no worktrees.
+    pub disk: Option<Disk>,
     /// The facts and validators that were wanted and not run.
     pub skipped: RefCell<BTreeSet<String>>,
 }
 
 impl World for Dry {
     fn real_path(&self, path: &str) -> String {
-        self.resolve.map_or_else(|| path.to_owned(), |resolve| resolve(path))
+        self.disk.map_or_else(|| path.to_owned(), |disk| (disk.real_path)(path))
+    }
+
+    fn worktree(&self, root: &str, path: &str) -> Option<String> {
+        (self.disk?.worktree)(root, path)
     }
 
     fn existing(&self, path: &Arg) -> Vec<String> {
@@ -51,7 +63,7 @@ impl World for Dry {
         None
     }
 
-    fn validate(&self, argv: &[String], _timeout: Duration, _tail: usize) -> Validation {
+    fn validate(&self, argv: &[String], _folder: &str, _timeout: Duration, _tail: usize) -> Validation {
         self.skipped.borrow_mut().insert(format!("the validator `{}`", crate::text::shorten(&argv.join(" "), 80)));
         self.validation.clone().unwrap_or(Validation::Passed)
     }
@@ -62,6 +74,7 @@ impl World for Dry {
     }
 
     fn history(&self) -> Option<History> {
+        self.skipped.borrow_mut().insert("the lookup of what the session has edited and passed".to_owned());
         Some(History::default())
     }
 

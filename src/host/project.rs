@@ -40,8 +40,7 @@ impl Project {
         if folder == Some(&written) {
             return vec![written];
         }
-        let worktree = folder.and_then(|folder| worktree(&self.root, Path::new(folder)));
-        let mut roots: Vec<_> = worktree.iter().map(|worktree| worktree.to_string_lossy().into_owned()).collect();
+        let mut roots = Vec::from_iter(folder.and_then(|folder| worktree(&written, folder)));
         roots.extend([files::real_path(&written), written]);
         roots.dedup();
         roots
@@ -49,7 +48,8 @@ impl Project {
 }
 
 /// The counterpart of `root` in the other worktree of the same repository that holds `folder`.
-fn worktree(root: &Path, folder: &Path) -> Option<PathBuf> {
+pub fn worktree(root: &str, folder: &str) -> Option<String> {
+    let (root, folder) = (Path::new(root), Path::new(folder));
     let checkout = |from: &Path| from.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
     let (ours, theirs) = (checkout(root)?, checkout(folder)?);
     let shared = |checkout: &Path| {
@@ -58,8 +58,11 @@ fn worktree(root: &Path, folder: &Path) -> Option<PathBuf> {
             checkout.join(link.as_deref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim));
         fs::canonicalize(own.join(files::read_text(&own.join("commondir")).as_deref().map_or(".", str::trim))).ok()
     };
-    (ours != theirs && shared(&ours)? == shared(&theirs)?)
-        .then(|| Some(theirs.join(root.strip_prefix(&ours).ok()?).components().collect()))?
+    let counterpart: PathBuf = theirs.join(root.strip_prefix(&ours).ok()?).components().collect();
+    let is_other = ours != theirs
+        && shared(&ours)? == shared(&theirs)?
+        && fs::canonicalize(&ours).ok()? != fs::canonicalize(&theirs).ok()?;
+    is_other.then(|| counterpart.to_string_lossy().into_owned())
 }
 
 pub fn is_rulebook(path: &Path) -> bool {

@@ -19,6 +19,7 @@ const MOST_LINES: usize = 5000;
 pub struct History {
     /// Paths from the project's root.
     pub edited: BTreeSet<String>,
+    /// Each is the root of a checkout, a line break, and a command.
     pub passed: BTreeSet<String>,
     /// Edits may be missing, since the record was once found damaged.
     pub incomplete: bool,

@@ -3,6 +3,7 @@
 mod examples;
 mod names;
 mod reach;
+mod slips;
 
 use std::collections::BTreeSet;
 
@@ -72,12 +73,15 @@ impl Linter<'_> {
                 let written = Written { rule, keys, spot };
                 self.names(&written);
                 self.examples(&written);
+                self.slips(&written);
                 self.reach(&written);
             }
         }
         for (name, fact) in &source.file.fact {
             self.installed(fact.run.as_ref(), source.spot("fact").at(name).at("run"));
         }
+        self.unused_lists();
+        self.still_off();
         self.expectations();
         self.overruled();
     }

@@ -3,9 +3,10 @@
 use super::{Linter, Written};
 use crate::engine::template_names;
 use crate::rulebook::written::Argv;
-use crate::rulebook::{Spot, event, fact_names, suggest, tool_key};
-use crate::text::glob;
+use crate::rulebook::{Layer, Rulebook, Spot, TOP_LISTS, event, fact_names, suggest, tool_key};
+use crate::text::{glob, nearest};
 
+const NOT_FILE: [&str; 7] = ["{file}", "{files}", "{path}", "{filename}", "{filepath}", "{file_path}", "$file"];
 const SLOTS: [&str; 4] = ["command", "file", "match", "output"];
 
 impl Linter<'_> {
@@ -15,16 +16,17 @@ impl Linter<'_> {
             text.iter().for_each(|text| self.template(text, &spot.at(key).at(text)));
         }
         keys.tool.iter().flat_map(|tools| tools.iter()).for_each(|tools| self.tools(tools, &spot.at("tool").at(tools)));
-        for (key, globs) in [("writes", &keys.writes), ("reads", &keys.reads)] {
-            let is_folder = |glob: &&String| {
-                !glob.ends_with(['/', '.', '~'])
-                    && !glob.starts_with('/')
-                    && self.machine.is_folder.is_some_and(|is_folder| is_folder(glob))
-            };
-            for glob in globs.iter().flat_map(|globs| globs.iter()).filter(is_folder) {
-                let message = format!("`{glob}` is a folder, and this glob misses the files in it");
-                self.problems.push(spot.at(key).at(glob).warning("folder-glob", message, format!("write `{glob}/**`")));
-            }
+        for word in keys
+            .validator
+            .iter()
+            .flat_map(|argv| &argv.0)
+            .filter(|word| NOT_FILE.contains(&word.to_lowercase().as_str()) && *word != "{file}")
+        {
+            self.problems.push(spot.at("validator").at(word).error(
+                "unknown-template",
+                format!("nothing fills in `{word}`"),
+                "did you mean `{file}`?",
+            ));
         }
         if rule.enabled {
             self.installed(keys.validator.as_ref(), spot.at("validator"));
@@ -68,6 +70,26 @@ impl Linter<'_> {
                     "unknown-tool",
                     format!("no known tool is called `{tool}`"),
                     suggest(tool, known(), otherwise),
+                ));
+            }
+        }
+    }
+
+    pub(super) fn unused_lists(&mut self) {
+        let built_in = Rulebook::new(Vec::new());
+        let is_used = |name: &str| {
+            let spliced = format!("@{name}");
+            built_in.list_names().any(|other| other == name)
+                || self.policy.sources.iter().any(|source| source.document.text.contains(&spliced))
+        };
+        // A layer above may keep lists for those below it.
+        for name in self.source.file.list.keys().filter(|name| !is_used(name) && !TOP_LISTS.contains(&name.as_str())) {
+            if self.source.layer == Layer::Project || nearest(name, built_in.list_names()).is_some() {
+                let help = suggest(name, built_in.list_names(), &format!("splice it into a rule as `\"@{name}\"`"));
+                self.problems.push(self.source.spot("list").at(name).warning(
+                    "unused-list",
+                    format!("nothing uses the list `{name}`"),
+                    help,
                 ));
             }
         }

@@ -26,27 +26,6 @@ impl Linter<'_> {
                 ));
             }
         }
-        let about_calls =
-            [&whole.tool, &whole.command, &whole.calls, &whole.writes, &whole.reads].iter().any(|key| key.is_some());
-        let conditional = whole.regex.is_some()
-            || whole.placeholders.is_some()
-            || whole.min_length.is_some()
-            || whole.validator.is_some()
-            || whole.conditions().next().is_some();
-        if about_calls && whole.events().all(|name| event::find(name).is_some_and(|(name, _)| !event::has_tool(name))) {
-            let help = "to speak of the files that were edited, use `when.edited`; else name a tool event";
-            self.problems.push(spot.at("event").warning(
-                "never-matches",
-                "this event has no tool call for the rule to match",
-                help,
-            ));
-        } else if !about_calls && !conditional && rule.decision() != Decision::Inform && rule.is_on(event::PRE_TOOL) {
-            self.problems.push(spot.warning(
-                "matches-everything",
-                "this rule has no criterion, so it holds for every call",
-                "give it `command`, `writes` or `tool`",
-            ));
-        }
         for pattern in keys
             .command
             .iter()
@@ -56,7 +35,11 @@ impl Linter<'_> {
             let spot = if rule.listed().is_some() { spot.clone() } else { spot.at("command").at(pattern) };
             match rule.decision() {
                 Decision::Ask => self.shadowed(pattern, &spot),
-                Decision::Allow if !conditional && whole.approve != Some(true) => self.idle(rule, pattern, &spot),
+                Decision::Allow
+                    if whole.regex.is_none() && whole.conditions().next().is_none() && whole.approve != Some(true) =>
+                {
+                    self.idle(rule, pattern, &spot)
+                }
                 _ => {}
             }
         }

@@ -27,6 +27,7 @@ pub use policy::Policy;
 pub use problem::{Problem, Spot, suggest};
 pub use regexp::{Haystack, Regexp};
 pub use rule::{Rule, word_names};
+pub use salvage::TOP_LISTS;
 pub use source::{Document, Layer, MOST_BYTES, Source};
 pub use verify::{fact_names, verify};
 pub use written::Decision;

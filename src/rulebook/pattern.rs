@@ -54,16 +54,19 @@ pub fn fault(text: &str) -> Option<(&'static str, String, String)> {
         Some(first) if first.starts_with(['-', '^']) || first.contains('=') => {
             bad("it does not start with a program", "start with the program's name")
         }
+        _ if text.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
+            bad("it holds a no-break space", "type the spaces again")
+        }
+        Some(first) if first.starts_with("mcp__") => bad("it names a tool", "write a rule with `tool = \"...\"`"),
         Some(_)
             if text.ends_with(":*")
                 && words.last().is_some_and(|word| word.matches(':').count() == 1 && words.len() == 1) =>
         {
             bad("`:*` is Claude Code's permission syntax", "leave it out; further arguments never prevent a match")
         }
-        _ => words
-            .iter()
-            .find_map(|word| glob::fault(word))
-            .and_then(|cause| bad(cause, "close it, or write a literal one as `[[]`")),
+        _ => words.iter().find_map(|word| glob::fault(word)).and_then(|cause| {
+            bad(cause, "close it within the word, with no space inside, or write a literal one as `[[]`")
+        }),
     }
 }
 

@@ -66,11 +66,21 @@ fn expected(error: &Error) -> impl Iterator<Item = &str> {
     error.message().rsplit_once(", expected").into_iter().flat_map(|(_, names)| names.split('`').skip(1).step_by(2))
 }
 
+/// Whether this is a header that people put above our lists out of habit. Other tools have such lists too, under others.
+fn wraps_lists(name: &str, value: &DeValue) -> bool {
+    let holds_list = |table: &DeTable| table.keys().any(|key| TOP_LISTS.contains(&&**key.get_ref()));
+    ["permissions", "policy", "qpolicy", "commands", "team"].contains(&name) && value.as_table().is_some_and(holds_list)
+}
+
 fn is_foreign(table: &DeTable) -> bool {
     table.iter().all(|(key, value)| {
         let error = trial(std::slice::from_ref(key), value).err();
         let name = key.get_ref();
-        let far = |error: &Error| text::nearest(name, expected(error)).is_none() && habit(name).is_none();
+        let far = |error: &Error| {
+            text::nearest(name, expected(error)).is_none()
+                && habit(name).is_none()
+                && !wraps_lists(name, value.get_ref())
+        };
         error.is_some_and(|error| {
             error.message().starts_with("unknown field") && error.span() == Some(key.span()) && far(&error)
         })
@@ -149,12 +159,12 @@ fn explain(
     {
         let (message, help) = misplaced(name);
         document.error(key.span(), "misplaced-key", message, help)
+    } else if path.len() == 1 && wraps_lists(name, value.get_ref()) {
+        let message = format!("the lists are under `[{name}]`, so they are not the top-level ones");
+        document.error(key.span(), "misplaced-key", message, "remove this header, and keep the lists above any other")
     } else if cause.starts_with("unknown field") {
         let help = match habit(name).filter(|_| path.len() == 1) {
             Some(ours) => format!("did you mean `{ours}`?"),
-            None if name == "permissions" => {
-                "write `deny`, `ask` and `allow` at the top of the file, under no header".to_owned()
-            }
             None => suggest(name, names(), &format!("the keys here are: {}", listed())),
         };
         document.error(key.span(), "unknown-key", format!("unknown key `{name}`"), help)

@@ -8,6 +8,7 @@ use super::regexp::Regexp;
 use super::source::Source;
 use super::written::{Argv, Decision, Rule};
 use super::{pattern, salvage};
+use crate::shell::Program;
 use crate::text::glob;
 use crate::text::strings::Strings;
 
@@ -53,9 +54,7 @@ pub fn verify(source: &Source, book: &Rulebook, thorough: bool) -> Vec<Problem> 
     file.amend.iter().for_each(|(id, change)| verifier.amendment(id, change));
     file.list.iter().for_each(|(name, items)| verifier.list(name, items));
     for (name, program) in &file.program {
-        for items in program.clone().arrays() {
-            verifier.items(items, Item::Text, &|| source.spot("program").at(name));
-        }
+        verifier.program(program, &|| source.spot("program").at(name));
     }
     for (name, fact) in file.fact.iter().filter(|(name, _)| !source.damaged.contains(name)) {
         let spot = || source.spot("fact").at(name);
@@ -110,6 +109,11 @@ impl Verifier<'_> {
     fn item(&mut self, item: &str, kind: Item, spot: &dyn Fn() -> Spot) {
         let fault = match kind {
             Item::Pattern => pattern::fault(item),
+            Item::Regex if item.contains('\u{8}') => Some((
+                "bad-regex",
+                "in double quotes, `\\b` is a backspace".to_owned(),
+                "put the regex in 'single quotes'".to_owned(),
+            )),
             Item::Regex => Regexp::new(item).fault(self.thorough).map(|cause| {
                 (
                     "bad-regex",
@@ -265,6 +269,36 @@ impl Verifier<'_> {
         } else if program.starts_with("builtin:") && !IN_PROCESS.contains(&program.as_str()) {
             let help = suggest(program, IN_PROCESS, "there are `builtin:json` and `builtin:toml`");
             self.report(spot().at(program), "wrong-value", format!("unknown validator `{program}`"), help);
+        }
+    }
+
+    fn program(&mut self, program: &Program, spot: &dyn Fn() -> Spot) {
+        program.clone().arrays().into_iter().for_each(|items| self.items(items, Item::Text, spot));
+        let (scripts, files): (&[&str], &[&str]) =
+            (&["operands", "stdin"], &["operands", "first", "rest", "sources", "destination"]);
+        let Program { runs, evals, code, reads, writes, .. } = program;
+        for (key, entries, words) in [
+            ("runs", runs, &["operands"][..]),
+            ("evals", evals, scripts),
+            ("code", code, scripts),
+            ("reads", reads, files),
+            ("writes", writes, files),
+        ] {
+            for (entry, word) in entries.iter().map(|entry| (entry, entry.rsplit(' ').next().unwrap_or(entry))) {
+                if word.starts_with(char::is_alphabetic) && !word.ends_with('=') && !words.contains(&word) {
+                    let help = suggest(
+                        word,
+                        words.iter().copied(),
+                        &format!("it is an option, or one of: {}", words.join(", ")),
+                    );
+                    self.report(
+                        spot().at(key).at(entry),
+                        "wrong-value",
+                        format!("`{word}` is not a value of `{key}`"),
+                        help,
+                    );
+                }
+            }
         }
     }
 

@@ -152,7 +152,13 @@ impl Rule {
 
     pub fn needs_history(&self) -> bool {
         let mut texts = self.message.iter().chain(&self.instead).flat_map(|text| text.split('{').skip(1));
-        self.conditions().any(|(fact, _)| HISTORY.contains(&fact.as_str()))
+        let per_file = self
+            .validator
+            .iter()
+            .flat_map(|argv| &argv.0)
+            .any(|word| word.contains("{file}") || word.starts_with("builtin:"));
+        (per_file && self.events().any(|event| event.to_ascii_lowercase().ends_with("stop")))
+            || self.conditions().any(|(fact, _)| HISTORY.contains(&fact.as_str()))
             || texts.any(|text| text.split_once('}').is_some_and(|(name, _)| HISTORY.contains(&name)))
     }
 }

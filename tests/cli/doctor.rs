@@ -62,6 +62,7 @@ fn a_missing_entry_and_an_untrusted_project_fail() {
     sandbox.run(&["doctor"]).exits(1).says("run `qpolicy init`");
     sandbox.run(&["init", "--user"]);
     sandbox.run(&["doctor"]).exits(1).says("qpolicy trust");
+    sandbox.run(&["check", "rm a"]).exits(0).says("qpolicy trust");
     sandbox.run(&["trust", "--yes"]);
     sandbox.run(&["doctor"]).exits(0);
 }

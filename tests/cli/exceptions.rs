@@ -34,6 +34,7 @@ fn an_exception_covers_only_what_it_spells_out() {
 fn lifts_names_the_only_rules_that_an_exception_lifts() {
     let sandbox = Sandbox::with("[rule.tidy]\ncommand = 'rm *'\ndecision = 'allow'\nlifts = 'delete-files'");
     sandbox.expect(&[("rm a.txt", "pass"), ("rm .env", "ask")]);
+    Sandbox::with("allow = 'rm -r *'").expect(&[("rm -r src", "pass"), ("rm -r .git", "deny"), ("rm -r *", "deny")]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ fn a_payload_that_cannot_be_read_is_refused_with_its_cause() {
         (b"{\"tool_input\":", "not valid JSON"),
         (b"\xff\xfe{", "not valid JSON"),
         (nested.as_bytes(), "not valid JSON"),
+        (br#"{"tool_name":"Bash","tool_input":{"command":["git","clean","-f"]}}"#, "has no command"),
         (b"[]", "not a JSON object"),
         (b"{}", "names no tool"),
         (br#"{"hook_event_name":3}"#, "not a string"),
@@ -31,6 +32,7 @@ fn a_payload_typed_by_hand_is_understood() {
     let sandbox = Sandbox::with("[rule.r]\nevent = 'Stop'\ndecision = 'block'");
     sandbox.feed(&["hook"], "\u{feff}{\"tool_input\":{\"command\":\"rm -rf x\"}}\r\n").is("ask");
     sandbox.feed(&["hook", "--event=Stop"], "{}").is("block");
+    sandbox.feed(&["hook", "--event", "PreToolUes"], "{}").is("exit 2").says("names no event");
 }
 
 #[test]

@@ -131,3 +131,26 @@ fn each_client_gets_its_own_file_and_units_and_a_live_gate() {
         }
     }
 }
+
+#[test]
+fn a_hook_that_does_more_than_run_ours_is_left_alone() {
+    for command in
+        ["./audit.sh; qpolicy hook", "qpolicy hook && ./audit.sh", "tee log | qpolicy hook", "echo qpolicy hook"]
+    {
+        let sandbox = Sandbox::new();
+        let theirs = json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
+        sandbox.write(SETTINGS, theirs.to_string());
+        sandbox.run(&["init"]).exits(0);
+        sandbox.run(&["uninstall"]).exits(0).says("Left `");
+        assert_eq!(settings(&sandbox, SETTINGS), theirs);
+    }
+}
+
+#[test]
+fn another_rulebook_folder_is_registered_for_every_clone_and_remembered() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "--policies", "rules"]).exits(0).says(" hook --policies rules`");
+    sandbox.run(&["init"]).says("Nothing to change");
+    sandbox.write("rules/team.toml", "deny = [");
+    sandbox.run(&["doctor"]).exits(1).says("rules/team.toml:1");
+}

@@ -12,6 +12,7 @@ fn the_lists_tighten_and_loosen() {
     sandbox.expect(&[
         ("terraform -chdir=a apply", "deny"),
         ("acme --env prod deploy", "deny"),
+        ("acme +beta ENV=prod deploy", "deny"),
         ("acme status deploy", "pass"),
         ("sudo npm publish --tag next", "ask"),
         ("npm publish && terraform apply", "deny"),

@@ -41,6 +41,9 @@ fn examples() -> Vec<(&'static str, String)> {
         ("unregistered-event", "[rule.r]\nevent = \"PreCompact\"\ndecision = \"block\"".into()),
         ("regex-escapes", rule("regex = '^acme'\nmatch = [\"acme\"]")),
         ("regex-quoted", rule("regex = 'acme'\nmatch = [\"acme\"]")),
+        ("suspect-pattern", "deny = [\"terraform apply:*\"]".into()),
+        ("still-off", "[amend.docs-drift]\nonce = \"turn\"".into()),
+        ("unused-list", "[list]\ncheck = [\"make lint\"]".into()),
         ("folder-glob", rule("writes = \"policies\"")),
         ("never-matches", "[rule.r]\nevent = \"Stop\"\nwrites = \"*.py\"\ndecision = \"block\"".into()),
         ("matches-everything", rule("")),
@@ -103,4 +106,29 @@ fn examples_start_no_process() {
     );
     sandbox.run(&["lint"]).exits(0);
     assert!(!sandbox.path("ran").exists());
+}
+
+#[test]
+fn other_slips_that_leave_a_rule_dead_are_found() {
+    for (text, code) in [
+        ("deny = 'terraform apply *'", "suspect-pattern"),
+        ("deny = 'terraform.*apply'", "suspect-pattern"),
+        ("ask = 'terraform apply, npm publish'", "suspect-pattern"),
+        ("deny = 'terraform\u{a0}apply'", "bad-pattern"),
+        ("deny = 'mcp__github__delete_repo'", "bad-pattern"),
+        ("[permissions]\ndeny = ['a']", "misplaced-key"),
+        ("[bans]\ndeny = ['a']", "foreign-file"),
+        ("program.retry.runs = 'operand'", "wrong-value"),
+        ("enable = 'tests-after-edit'", "still-off"),
+        ("rule.r = { decision = 'ask', regex = \"\\bprod\" }", "bad-regex"),
+        ("rule.r = { decision = 'ask', tool = 'Edit', command = 'a' }", "never-matches"),
+        ("rule.r = { decision = 'ask', writes = '/policies/*' }", "never-matches"),
+        ("rule.r = { decision = 'ask', writes = '../other/**' }", "never-matches"),
+        ("rule.r = { decision = 'ask', writes = '*', validator = 'cat {path}' }", "unknown-template"),
+    ] {
+        assert_eq!(Sandbox::with(text).run(&["lint", "--json"]).json()["problems"][0]["code"], code, "{text}");
+    }
+    let sandbox = Sandbox::with("allow = 'acme nuke'");
+    sandbox.write("~/.config/qpolicy/policies/me.toml", "deny = 'acme nuke'");
+    sandbox.run(&["lint"]).says("`deny:acme nuke` stays in force");
 }

@@ -18,7 +18,11 @@ fn by_default_it_reads_this_projects_transcripts_of_both_clients_and_runs_nothin
     sandbox.run(&["replay"]).exits(1).says("no transcript");
     let slug = sandbox.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let bash = |command: &str| claude(&sandbox.root, "Bash", json!({ "command": command }));
-    let own = lines(&[bash("touch ran"), bash("rm a"), claude(&sandbox.root, "Write", json!({ "file_path": ".env" }))]);
+    let own = lines(&[
+        bash("touch ran"),
+        bash("TOKEN=hunter2 rm a"),
+        claude(&sandbox.root, "Write", json!({ "file_path": ".env" })),
+    ]);
     sandbox.write(&format!("~/.claude/projects/{slug}/a.jsonl"), own + "{\"torn");
     sandbox.write(&format!("~/.claude/projects/{slug}/a/subagents/b.jsonl"), lines(&[bash("rm a")]));
     sandbox.write(

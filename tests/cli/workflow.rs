@@ -103,3 +103,35 @@ fn in_a_worktree_facts_validators_and_globs_use_the_worktree() {
         .is("block")
         .says("worktrees/w\n");
 }
+
+#[test]
+fn a_worktree_is_guarded_and_checked_on_its_own_from_the_main_checkout_too() {
+    let sandbox = Sandbox::with("enable = 'workflow'\n[rule.frozen]\nwrites = 'db/*'\ndecision = 'deny'");
+    sandbox.git("commit -q --allow-empty -m start");
+    for tree in ["../beside", ".claude/worktrees/inside"] {
+        sandbox.git(&format!("worktree add -q {tree}"));
+        let pull_request = format!("cd {tree} && gh pr create");
+        sandbox.tool("Edit", json!({ "file_path": format!("{tree}/db/a") })).is("deny");
+        sandbox.edit(&format!("{tree}/a.json"), "{").is("block");
+        sandbox.after("make test");
+        sandbox.expect(&[("gh pr create", "pass"), (&pull_request, "deny")]);
+        sandbox.after(&format!("(cd {tree} && make test)"));
+        sandbox.bash(&pull_request).is("pass");
+        sandbox.edit(&format!("{tree}/a.txt"), "");
+        sandbox.bash(&pull_request).is("deny");
+    }
+}
+
+#[test]
+fn at_a_stop_a_validator_gets_the_edited_files_that_its_rule_is_about() {
+    for (condition, checked) in [("", "a.md\nb.py\n"), ("when.edited = '*.py'", "b.py\n")] {
+        let sandbox = Sandbox::with(&format!(
+            "[rule.r]\nevent = 'Stop'\nvalidator = './note {{file}}'\ndecision = 'block'\n{condition}"
+        ));
+        sandbox.script("note", "basename \"$1\" >> checked; false");
+        sandbox.edit("a.md", "");
+        sandbox.edit("b.py", "");
+        sandbox.stop(false).is("block");
+        assert_eq!(sandbox.read("checked"), checked);
+    }
+}

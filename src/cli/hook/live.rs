@@ -53,6 +53,10 @@ impl World for Live<'_> {
         files::real_path(path)
     }
 
+    fn worktree(&self, root: &str, path: &str) -> Option<String> {
+        crate::host::project::worktree(root, path)
+    }
+
     fn existing(&self, path: &Arg) -> Vec<String> {
         files::existing(path)
     }
@@ -61,8 +65,8 @@ impl World for Live<'_> {
         files::read_text(&self.root.join(path))
     }
 
-    fn validate(&self, argv: &[String], timeout: Duration, tail: usize) -> Validation {
-        validator::run(argv, self.root, self.bounded(timeout), tail)
+    fn validate(&self, argv: &[String], folder: &str, timeout: Duration, tail: usize) -> Validation {
+        validator::run(argv, Path::new(folder), self.bounded(timeout), tail)
     }
 
     fn fact(&self, _name: &str, fact: &Fact) -> Vec<String> {

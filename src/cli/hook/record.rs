@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use crate::cli::redact::Redactor;
 use crate::client::{Answer, Request};
 use crate::engine::{Finding, Verdict};
 use crate::host::journal::{self, Entry};
 use crate::rulebook::event::{self, Kind};
-use crate::rulebook::{Decision, Haystack, Policy, Regexp};
+use crate::rulebook::{Decision, Policy};
 use crate::text::shorten;
 
 const MOST_CHARACTERS: usize = 300;
@@ -59,11 +60,7 @@ pub fn answer(request: &Request, verdict: &Verdict, answer: &Answer, policy: &Po
         None if !answer.notice.is_empty() => "notice",
         None => return,
     };
-    let regexes: Vec<_> = policy
-        .books()
-        .flat_map(|book| book.splice(&["@redact".to_owned()]))
-        .map(|source| Regexp::new(&source))
-        .collect();
+    let redactor = Redactor::new(policy);
     let spoken: Vec<_> = verdict
         .findings
         .iter()
@@ -85,8 +82,8 @@ pub fn answer(request: &Request, verdict: &Verdict, answer: &Answer, policy: &Po
     let entry = Entry {
         rule,
         also,
-        evidence: Some(shorten(&redact(&evidence, &regexes), MOST_CHARACTERS)).filter(|evidence| !evidence.is_empty()),
-        exception: exception.filter(|entry| redact(entry, &regexes) == *entry),
+        evidence: Some(shorten(&redactor.redact(&evidence), MOST_CHARACTERS)).filter(|evidence| !evidence.is_empty()),
+        exception: exception.filter(|entry| redactor.redact(entry) == *entry),
         ..entry(decision)
     };
     let _ = journal::append(&entry);
@@ -99,7 +96,7 @@ pub fn answer(request: &Request, verdict: &Verdict, answer: &Answer, policy: &Po
 fn evidence(finding: Option<&Finding>, request: &Request) -> String {
     let subject = finding
         .map(|finding| finding.subject.as_str())
-        .filter(|subject| !request.call.tools.iter().any(|tool| tool == subject));
+        .filter(|subject| !subject.is_empty() && !request.call.tools.iter().any(|tool| tool == subject));
     let input = |key| request.call.input.get(key).and_then(|text| text.as_str());
     let writes = |script: &str| {
         script.replace("2>&1", "").replace(">/dev/null", "").contains(['>', '<']) || script.contains("tee ")
@@ -110,20 +107,4 @@ fn evidence(finding: Option<&Finding>, request: &Request) -> String {
         subject.or(script).or(input("file_path")).and_then(|text| text.trim().lines().next()).unwrap_or(""),
         2 * MOST_CHARACTERS,
     )
-}
-
-fn redact(text: &str, regexes: &[Regexp]) -> String {
-    let haystack = Haystack::new(text);
-    let secrets: Vec<_> =
-        regexes.iter().flat_map(|regex| regex.find(&haystack, MOST_CHARACTERS).unwrap_or_default()).collect();
-    let is_secret = |at: usize| secrets.iter().any(|secret| secret.contains(&at));
-    let mut kept = String::new();
-    for (at, character) in text.char_indices() {
-        match is_secret(at) {
-            false => kept.push(character),
-            true if at == 0 || !is_secret(at - 1) => kept.push_str("[redacted]"),
-            true => {}
-        }
-    }
-    kept
 }
