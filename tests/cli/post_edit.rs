@@ -50,7 +50,7 @@ fn a_file_written_through_the_shell_is_validated_too() {
     sandbox.feed(&["hook"], sandbox.bash_payload("PostToolUseFailure", "echo { > sub/a.json; false")).is("block");
     let moved = json!({ "cwd": sandbox.path("sub"), "tool_name": "Bash", "tool_input": { "command": "cd sub && echo { > a.json" } });
     sandbox.event("PostToolUse", moved).is("block");
-    sandbox.after("cat sub/a.json; rm gone.json").is("pass");
+    sandbox.after("cat sub/a.json; rm gone.json; touch sub/a.json").is("pass");
 }
 
 #[test]
