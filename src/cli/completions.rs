@@ -32,11 +32,13 @@ pub fn manual() -> Done {
             let (man, mut section) = (clap_mangen::Man::new(subcommand.clone()), Vec::new());
             man.render_description_section(&mut section)?;
             man.render_options_section(&mut section)?;
+            man.render_extra_section(&mut section)?;
             let title = format!(".SH \"QPOLICY {}\"", subcommand.get_name().to_uppercase());
             page.extend(
                 String::from_utf8_lossy(&section)
                     .replace(".SH DESCRIPTION", &title)
                     .replace(".SH OPTIONS\n", "")
+                    .replace(".SH EXTRA\n", ".PP\n.nf\n")
                     .bytes(),
             );
         }

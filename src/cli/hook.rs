@@ -5,7 +5,7 @@ mod memory;
 mod record;
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use super::{client_parser, wiring, workspace};
@@ -20,7 +20,7 @@ use crate::rulebook::event::{self, Kind};
 use crate::text::{printable, shorten};
 
 /// The processor time that judging may take. After a call, files are validated too, and nothing is held up.
-const GATE_TIME: Duration = Duration::from_millis(800);
+const GATE_TIME: Duration = Duration::from_millis(700);
 const OTHER_TIME: Duration = Duration::from_secs(10);
 
 /// Answer a client: a payload on stdin, the reply on stdout
@@ -118,10 +118,12 @@ fn answer(request: &Request, options: &Options, policies: Option<&Path>) -> Repl
     if request.machine_made {
         return request.reply(&Answer::default());
     }
-    // Never the payload's `cwd`, or a `cd` could swap the rulebook.
+    // The payload's `cwd` could swap the rulebook with a `cd`, so it only stands in for a folder that was deleted.
     let start =
         request.client.project_variable.and_then(folders::from_variable).or_else(|| std::env::current_dir().ok());
-    let start = start.or_else(|| folders::from_variable("PWD")).unwrap_or_else(|| PathBuf::from("/"));
+    let start = start
+        .or_else(|| folders::from_variable("PWD"))
+        .unwrap_or_else(|| Path::new("/").join(request.call.folder.as_deref().unwrap_or("")));
     let mut project = workspace::around(&start, policies);
     let place = workspace::place(&project, request.call.folder.as_deref());
     let session = Session::new(request.session(), place.roots.last().cloned().unwrap_or_default());

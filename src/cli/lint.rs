@@ -54,7 +54,8 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
                 .into_iter()
                 .filter(|problem| named.iter().any(|source| source.document.name == problem.document.name)),
         );
-        problems.extend(options.paths.iter().flat_map(|folder| strays(folder, &project.root)));
+        problems
+            .extend(options.paths.iter().filter(|path| path.is_dir()).flat_map(|folder| strays(folder, &project.root)));
         files += named.len();
     }
     let errors = problems.iter().filter(|problem| !problem.warning).count();
@@ -112,6 +113,10 @@ pub fn strays(folder: &Path, root: &Path) -> Vec<Problem> {
         .filter(misnamed)
         .chain(listed(folder).iter().flat_map(|inner| listed(inner)).filter(ours))
         .collect();
+    let in_other_case = |other: &PathBuf| {
+        other != folder && other.file_name().is_some_and(|name| name.eq_ignore_ascii_case(POLICIES)) && !folder.exists()
+    };
+    paths.extend(listed(root).into_iter().filter(in_other_case).flat_map(|other| listed(&other)).filter(ours));
     paths.sort();
     let help = "a rulebook is a `.toml` file directly in `policies/`; rename or move it";
     paths

@@ -15,8 +15,10 @@ impl Scene<'_> {
             let mut places: Vec<_> =
                 files.chain(self.analysis.commands.iter().map(|command| command.folder.as_str())).collect();
             places.dedup();
-            let places =
-                places.into_iter().filter(|place| is_known(place) && *place != self.place.root()).take(MOST_PLACES);
+            let places = places
+                .into_iter()
+                .filter(|place| is_known(place) && place.len() < 4096 && *place != self.place.root())
+                .take(MOST_PLACES);
             let mut trees: Vec<_> = places.filter_map(|place| self.world.worktree(self.place.root(), place)).collect();
             trees.extend(self.place.roots.iter().cloned());
             trees.sort_by_key(|tree| std::cmp::Reverse(tree.len()));

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 
 const STACK_BYTES: usize = 64 << 10;
-const TOO_SLOW: &str = "qpolicy: judging this call took too long, so it is refused. Make the input smaller, or simplify the rulebook's regexes.\n";
+const TOO_SLOW: &str = "qpolicy: judging this call took too long, so it is refused. Split it into smaller calls. If it is small, the rulebook is too large or has a slow regex.\n";
 const CRASHED: &str = "qpolicy: an internal failure kept this call from being judged, so it is refused.\n";
 const NOTICE: &str =
     "{\"systemMessage\":\"qpolicy: an internal failure or its time limit kept this event from being checked.\"}\n";
@@ -48,7 +48,7 @@ pub fn install() {
         let mut action: libc::sigaction = zeroed();
         action.sa_sigaction = on_signal as extern "C" fn(c_int) as usize;
         action.sa_flags = libc::SA_ONSTACK;
-        for signal in [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGTERM, libc::SIGVTALRM] {
+        for signal in [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGTERM, libc::SIGPROF] {
             libc::sigaction(signal, &action, null_mut());
         }
     }
@@ -66,7 +66,7 @@ fn set_timer(time: Duration) -> Duration {
     unsafe {
         let (mut new, mut old): (libc::itimerval, libc::itimerval) = (zeroed(), zeroed());
         new.it_value = libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ };
-        libc::setitimer(libc::ITIMER_VIRTUAL, &new, &mut old);
+        libc::setitimer(libc::ITIMER_PROF, &new, &mut old);
         Duration::from_secs(old.it_value.tv_sec as u64) + Duration::from_micros(old.it_value.tv_usec as u64)
     }
 }
@@ -74,8 +74,7 @@ fn set_timer(time: Duration) -> Duration {
 extern "C" fn on_signal(signal: c_int) {
     end_group(GROUP.load(SeqCst) as u32);
     let refuses = REFUSES.load(SeqCst);
-    let _ =
-        if refuses { write(2, if signal == libc::SIGVTALRM { TOO_SLOW } else { CRASHED }) } else { write(1, NOTICE) };
+    let _ = if refuses { write(2, if signal == libc::SIGPROF { TOO_SLOW } else { CRASHED }) } else { write(1, NOTICE) };
     // SAFETY: `_exit` is async-signal-safe.
     unsafe { libc::_exit(if refuses { 2 } else { 0 }) }
 }

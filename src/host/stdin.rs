@@ -2,13 +2,15 @@
 
 use std::io::{self, IsTerminal, Read};
 use std::os::fd::RawFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::IgnoredAny;
 
 pub const MOST_BYTES: usize = 64 << 20;
 /// A client writes its payload at once, so this much silence means that no more is coming.
 const PATIENCE: Duration = Duration::from_millis(900);
+/// A stream that only trickles must not hold the hook until the client gives up on it.
+const DEADLINE: Duration = Duration::from_secs(5);
 /// How long a stream may pause before it is worth asking whether the JSON so far is whole.
 const PAUSE: Duration = Duration::from_millis(5);
 
@@ -22,11 +24,12 @@ pub fn is_readable(descriptor: RawFd, wait: Duration) -> bool {
 pub fn read() -> io::Result<Vec<u8>> {
     let (mut bytes, mut length) = (vec![0; 8 << 10], 0);
     let mut input = io::stdin().lock();
+    let started = Instant::now();
     while length <= MOST_BYTES {
         if !is_readable(0, PAUSE) {
             let so_far = bytes.get(..length).unwrap_or(&[]).trim_ascii_end();
             let whole = so_far.ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(so_far).is_ok();
-            if whole || !(input.is_terminal() || is_readable(0, PATIENCE)) {
+            if whole || !(input.is_terminal() || (started.elapsed() < DEADLINE && is_readable(0, PATIENCE))) {
                 break;
             }
         }

@@ -57,6 +57,9 @@ pub fn fault(text: &str) -> Option<(&'static str, String, String)> {
         _ if text.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
             bad("it holds a no-break space", "type the spaces again")
         }
+        _ if words.iter().any(|word| word.trim_start_matches('!').starts_with(['‐', '‑', '–', '—', '−'])) => {
+            bad("it holds a typographic dash", "type `-` or `--`")
+        }
         Some(first) if first.starts_with("mcp__") => bad("it names a tool", "write a rule with `tool = \"...\"`"),
         Some(_)
             if text.ends_with(":*")
@@ -65,7 +68,7 @@ pub fn fault(text: &str) -> Option<(&'static str, String, String)> {
             bad("`:*` is Claude Code's permission syntax", "leave it out; further arguments never prevent a match")
         }
         _ => words.iter().find_map(|word| glob::fault(word)).and_then(|cause| {
-            bad(cause, "close it within the word, with no space inside, or write a literal one as `[[]`")
+            bad(cause, "a `{` or `[` closes within its word, with no space inside; a literal one is `[[]`")
         }),
     }
 }

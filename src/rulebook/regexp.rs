@@ -6,6 +6,9 @@ use std::ops::Range;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange};
 
+/// Room for a few hundred `\w`, each of which is all of Unicode's letters.
+const MOST_BYTES: usize = 24 << 20;
+
 /// A text to search, with what every regex wants to know about it.
 pub struct Haystack<'a> {
     pub text: &'a str,
@@ -47,7 +50,9 @@ impl Regexp {
         let last_line = |error: regex::Error| {
             error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ").to_owned()
         };
-        self.unicode.get_or_init(|| Regex::new(&self.source).map_err(last_line)).as_ref()
+        self.unicode
+            .get_or_init(|| RegexBuilder::new(&self.source).size_limit(MOST_BYTES).build().map_err(last_line))
+            .as_ref()
     }
 
     /// The first `most` matches. A group named `hit` narrows each to the part that is worth showing.

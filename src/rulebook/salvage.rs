@@ -43,6 +43,8 @@ fn syntax(document: &Rc<Document>, error: &Error) -> Problem {
     let line = document.text.lines().nth(document.line(span.start) - 1).unwrap_or("");
     let help = if line.contains(['“', '”', '‘', '’']) {
         "use straight quotes, not typographic ones"
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        "this line holds a no-break space; type its spaces again"
     } else if error.message().contains("escape") {
         "put text with backslashes, such as a regex, in 'single quotes'"
     } else if error.message().contains("duplicate") {

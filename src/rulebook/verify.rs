@@ -118,7 +118,12 @@ impl Verifier<'_> {
                 (
                     "bad-regex",
                     format!("bad regex: {cause}"),
-                    "escape a literal `(`, `[` or `{` with a backslash; there is no look-around".to_owned(),
+                    if cause.contains("size limit") {
+                        "repeat less often, or write `[A-Za-z0-9_]` for `\\w`"
+                    } else {
+                        "escape a literal `(`, `[` or `{` with a backslash; there is no look-around"
+                    }
+                    .to_owned(),
                 )
             }),
             Item::Glob => glob::fault(item).map(|cause| {

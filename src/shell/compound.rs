@@ -11,9 +11,18 @@ fn alone(node: Node) -> List {
     vec![Chain { links: vec![(Link::And, Pipeline { negated: false, stages: vec![node] })], background: false }]
 }
 
+/// Whether what follows `((` starts like `git reset` or `rm -rf`. Bash fails on that, but dash runs it in two subshells.
+fn reads_as_command(text: &str) -> bool {
+    let inside = text.trim_start_matches(['(', ' ']);
+    let after = inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    after.len() < inside.len()
+        && after.starts_with(' ')
+        && after.trim_start().trim_start_matches('-').starts_with(char::is_alphabetic)
+}
+
 impl Parser<'_> {
     pub fn compound(&mut self) -> Parsed<Option<Kind>> {
-        if self.at_arithmetic() {
+        if self.at_arithmetic() && !reads_as_command(self.rest()) {
             return self.arithmetic_command().map(Some);
         }
         if self.eat_parentheses() {

@@ -19,6 +19,8 @@ pub struct Program {
     pub skip: usize,
     /// Where an inner command starts: `"operands"`, `"--"`, or after one of these options.
     pub runs: Strings,
+    /// Options whose value is the inner program. All that follows the skipped operands is then its arguments.
+    pub entrypoint: Strings,
     /// Where an inner shell script is: an option, `"operands"` or `"stdin"`.
     pub evals: Strings,
     /// Where inline code in another language is: an option, `"operands"` or `"stdin"`.
@@ -61,9 +63,9 @@ pub enum Dialect {
 }
 
 impl Program {
-    pub fn arrays(&mut self) -> [&mut Strings; 10] {
-        let Self { options, runs, evals, code, spawns, reads, writes, chdir, replaces, inert, .. } = self;
-        [options, runs, evals, code, spawns, reads, writes, chdir, replaces, inert]
+    pub fn arrays(&mut self) -> [&mut Strings; 11] {
+        let Self { options, runs, entrypoint, evals, code, spawns, reads, writes, chdir, replaces, inert, .. } = self;
+        [options, runs, entrypoint, evals, code, spawns, reads, writes, chdir, replaces, inert]
     }
 
     /// Adds a later table. It can't take anything away, so teaching one option never loses the others.

@@ -47,7 +47,7 @@ pub enum Unreadable {
     TooLong,
     #[error("it nests deeper than the limit of 64 levels")]
     TooDeep,
-    #[error("it expands to more commands or text than the limit allows")]
+    #[error("following its commands, wrappers, braces and variables takes more work than the limit allows")]
     TooBig,
     #[error("the function `{0}` starts copies of itself without end")]
     ForkBomb(String),

@@ -147,7 +147,7 @@ impl Walker<'_> {
                 folder = path::resolve(&folder, to);
             }
         }
-        self.spend(folder.len())?;
+        self.spend(folder.len() + STEP * arguments.inner.len())?;
         let (index, context) = (self.found.commands.len(), &self.context);
         let command = Command {
             words: words.clone(),

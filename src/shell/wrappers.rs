@@ -1,5 +1,6 @@
 //! Follows a program into the commands, scripts and inline code that its grammar says it runs.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::analysis::{Arg, Input};
@@ -19,12 +20,32 @@ struct Handed<'a> {
     by_input: bool,
 }
 
+/// Each reading of the command that a program runs.
+fn inner_commands<'w>(words: &'w [Arg], arguments: &Arguments) -> Vec<Cow<'w, [Arg]>> {
+    let grammar = &arguments.grammar;
+    if let Some(program) =
+        grammar.entrypoint.iter().find_map(|name| arguments.given(name).find_map(|option| option.value.clone()))
+    {
+        let skipped = arguments.rest().iter().take(grammar.skip).next_back();
+        let rest = skipped.and_then(|operand| words.get(operand.at + 1..)).unwrap_or(&[]);
+        return vec![program.split_whitespace().map(Arg::literal).chain(rest.iter().cloned()).collect()];
+    }
+    arguments
+        .inner
+        .iter()
+        .filter(|_| !grammar.runs.is_empty())
+        .filter_map(|inner| words.get(inner.clone()))
+        .map(Cow::from)
+        .collect()
+}
+
 impl Walker<'_> {
     pub fn follow(&mut self, index: usize, words: &[Arg], arguments: &Arguments, folder: &str, state: State) -> Walked {
         let grammar = &arguments.grammar;
         let scripts = self.handed(&grammar.evals, words, arguments);
         let code = self.handed(&grammar.code, words, arguments);
-        let runs = !grammar.runs.is_empty() && !arguments.inner.is_empty();
+        let inner = inner_commands(words, arguments);
+        let runs = !inner.is_empty();
         if scripts.is_empty() && code.is_empty() && !runs {
             let input = self.context.input.clone().filter(|_| grammar.forwards);
             let reads_files = !grammar.reads.is_empty()
@@ -54,7 +75,7 @@ impl Walker<'_> {
             self.within(context, |walker| walker.code(index, &code.text, &grammar.spawns, &child))?;
         }
         if runs && scripts.is_empty() && code.is_empty() {
-            for inner in arguments.inner.iter().filter_map(|inner| words.get(inner.clone())) {
+            for inner in &inner {
                 let context = Context { wrapper: Some(index), ..context.clone() };
                 let walk = |walker: &mut Self| walker.nested(|walker| walker.inner(inner, arguments, child.clone()));
                 outcomes.push(self.within(context, |walker| walker.shell(walk))?);
@@ -74,7 +95,8 @@ impl Walker<'_> {
             if selector == "operands" {
                 arguments.inner.iter().for_each(|inner| add(joined(from(inner.start)), &[]));
             }
-            for option in arguments.given(selector) {
+            // On Windows, all that follows the first such option is the script.
+            for option in arguments.given(selector).take(if arguments.grammar.is_windows() { 1 } else { usize::MAX }) {
                 let operand = arguments.rest().first().map(|operand| from(operand.at));
                 match (&option.value, operand) {
                     _ if arguments.grammar.is_windows() => add(joined(from(option.at + 1)), &[]),

@@ -28,7 +28,7 @@ fn holds(name: &str) {
 macro_rules! files {
     ($($name:ident)*) => { $(#[test] fn $name() { holds(stringify!($name)); })* };
 }
-files!(gates shell syntax packs reports spellings);
+files!(gates shell syntax packs reports spellings kinds);
 
 #[test]
 fn the_packs_lint_clean_with_their_examples() {

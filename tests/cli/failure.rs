@@ -120,6 +120,7 @@ fn the_verdict_stands_on_a_hostile_machine() {
         ("XDG_STATE_HOME=$HOME/file \"$0\" hook", "deny"),
         ("ulimit -f 0; \"$0\" hook", "deny"),
         ("mkdir gone; cd gone; rmdir ../gone; unset CLAUDE_PROJECT_DIR; \"$0\" hook", "deny"),
+        ("mkdir gone; cd gone; rmdir ../gone; env -u PWD -u CLAUDE_PROJECT_DIR \"$0\" hook", "deny"),
         ("\"$0\" hook 2>&-", "deny"),
         ("\"$0\" hook >&-", "exit 2"),
         ("\"$0\" hook <&-", "exit 2"),

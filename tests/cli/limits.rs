@@ -28,6 +28,8 @@ fn pathological_scripts_that_end_in_a_denied_command_are_refused() {
         ("links", "true && ".repeat(100_000)),
         ("pipes", "cat | ".repeat(100_000)),
         ("wrappers", "sudo ".repeat(20_000)),
+        ("ambiguous wrappers", "sudo -x ".repeat(40)),
+        ("windows wrappers", "cmd /c ".repeat(20_000)),
         ("evals", "eval ".repeat(20_000)),
         ("unknown wrappers", "$x a ".repeat(20_000) + ";"),
         ("brace pairs", format!("echo {};", "{a,b}".repeat(200))),

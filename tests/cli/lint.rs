@@ -117,6 +117,7 @@ fn other_slips_that_leave_a_rule_dead_are_found() {
         ("deny = 'terraform\u{a0}apply'", "bad-pattern"),
         ("deny = 'mcp__github__delete_repo'", "bad-pattern"),
         ("[permissions]\ndeny = ['a']", "misplaced-key"),
+        ("deny = 'acme go –force'", "bad-pattern"),
         ("[bans]\ndeny = ['a']", "foreign-file"),
         ("program.retry.runs = 'operand'", "wrong-value"),
         ("enable = 'tests-after-edit'", "still-off"),
@@ -128,6 +129,12 @@ fn other_slips_that_leave_a_rule_dead_are_found() {
     ] {
         assert_eq!(Sandbox::with(text).run(&["lint", "--json"]).json()["problems"][0]["code"], code, "{text}");
     }
+    Sandbox::with("rule.r = { decision = 'ask', regex = 'token=\\w{20,255}' }").run(&["lint"]).exits(0);
+    let sandbox = Sandbox::new();
+    sandbox.write("Policies/team.toml", "deny = 'acme'");
+    assert!(
+        sandbox.run(&["check", "acme"]).status == 2 || sandbox.run(&["lint"]).text().contains("Policies/team.toml")
+    );
     let sandbox = Sandbox::with("allow = 'acme nuke'");
     sandbox.write("~/.config/qpolicy/policies/me.toml", "deny = 'acme nuke'");
     sandbox.run(&["lint"]).says("`deny:acme nuke` stays in force");
