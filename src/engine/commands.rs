@@ -50,7 +50,8 @@ impl Scene<'_> {
         };
         let forbidden = |(name, value): &(String, Option<String>)| {
             let has_value = |option: &Opt| {
-                value.as_ref().is_none_or(|value| glob::matches(value, option.value.as_deref().unwrap_or("")))
+                let given = option.value.as_deref().unwrap_or("");
+                value.as_ref().map_or(given != "false", |value| glob::matches(value, given))
             };
             arguments.options.iter().any(|option| !option.doubtful && option.is(name) && has_value(option))
         };

@@ -268,7 +268,7 @@ impl Reader<'_> {
         let grammar = &self.found.grammar;
         let wraps = [&grammar.runs, &grammar.evals, &grammar.code]
             .iter()
-            .any(|places| places.iter().any(|place| place.ends_with("operands")));
+            .any(|places| places.iter().any(|place| self.found.select(place) == Some("operands")));
         if wraps && before >= grammar.skip {
             self.found.inner.push(operand.at..self.words.len());
             if operand.after.is_none() && self.sure >= grammar.skip {
