@@ -10,7 +10,7 @@ use crate::client;
 use crate::engine::{Call, Disk, Dry, Finding, Place, Scene, Verdict, judge};
 use crate::host::{files, project, stdin};
 use crate::rulebook::Policy;
-use crate::text::{one_line, printable};
+use crate::text::{one_line, printable, typed};
 
 /// Show the verdict on a command, a file or a payload, running nothing. Exit 0 pass, 1 ask, 2 deny
 #[derive(clap::Args)]
@@ -75,7 +75,7 @@ fn readings(options: &Options) -> Result<Vec<Call>, String> {
             String::from_utf8_lossy(&stdin::read().map_err(|error| error.to_string())?).into_owned()
         }
         [only] => only.clone(),
-        words => words.iter().map(|word| crate::text::quote(word)).collect::<Vec<_>>().join(" "),
+        words => typed(words),
     };
     if is_json(crate::text::without_bom(&text).trim_start()) {
         return payload(text.as_bytes());
@@ -127,10 +127,7 @@ pub fn show(verdict: &Verdict, policy: &Policy, with_places: bool) {
         printable(&finding.message).lines().for_each(|line| say!("        {line}"));
         finding.instead.iter().for_each(|instead| say!("        Instead: {}", one_line(instead)));
         if let Some(entry) = finding.exception.as_ref().filter(|_| with_places) {
-            say!(
-                "        To let exactly this pass: allow = [{}]",
-                one_line(&toml::Value::from(entry.as_str()).to_string())
-            );
+            say!("        To let exactly this pass: {}", output::allow_line(entry));
         }
     }
     for lifted in &verdict.lifted {

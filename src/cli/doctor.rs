@@ -79,7 +79,7 @@ impl Doctor<'_> {
         }
         let init = format!(
             "qpolicy init{}{}",
-            client.arguments(false).replacen("hook", "", 1),
+            client.flag(),
             if own.is_empty() && !users.is_empty() { " --user" } else { "" }
         );
         if own.is_empty() && users.is_empty() {

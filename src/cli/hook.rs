@@ -58,9 +58,11 @@ impl Options {
     }
 }
 
-/// A failure on a prompt or a stop must not lock the user out.
-fn failure_refuses(event: Option<&str>) -> bool {
-    event.is_none_or(|event| matches!(event::kind(event), Kind::Gate | Kind::After))
+/// Sets the guard for an event, and returns whether a failure refuses. On a prompt or a stop that would lock the user out.
+fn arm(kind: Kind) -> bool {
+    let refuses = matches!(kind, Kind::Gate | Kind::After);
+    guard::arm(refuses, if kind == Kind::Gate { GATE_TIME } else { OTHER_TIME });
+    refuses
 }
 
 fn failure(cause: &str, refuses: bool) -> Reply {
@@ -75,20 +77,15 @@ pub fn run(options: &Options, policies: Option<&Path>) -> u8 {
     guard::install();
     let bytes = stdin::read();
     let sniffed = client::sniff_event(bytes.as_deref().unwrap_or(&[]), options.event.as_deref());
-    let mut refuses = failure_refuses(sniffed);
-    guard::arm(
-        refuses,
-        if sniffed.is_none_or(|event| event::kind(event) == Kind::Gate) { GATE_TIME } else { OTHER_TIME },
-    );
+    let mut refuses = arm(sniffed.map_or(Kind::Gate, event::kind));
     let request = match &bytes {
         Ok(bytes) => client::read(bytes, options.client, options.event.as_deref()),
         Err(error) => Err(format!("the payload can't be read: {error}")),
     };
     let reply = match request {
         Ok(request) => {
-            refuses = failure_refuses(Some(&request.call.event));
             if sniffed != Some(&request.call.event) {
-                guard::arm(refuses, if request.call.kind() == Kind::Gate { GATE_TIME } else { OTHER_TIME });
+                refuses = arm(request.call.kind());
             }
             answer(&request, options, policies)
         }

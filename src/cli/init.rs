@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use super::{Done, check, client_parser, output, schema, team_file, wiring, workspace};
 use crate::client::Client;
 use crate::client::settings::Settings;
-use crate::engine::{Call, Dry, detect_tests, judge, typed};
+use crate::engine::{Call, Dry, detect_tests, judge};
 use crate::host::project::{POLICIES, Project};
 use crate::host::trust::{self, Trust};
 use crate::host::validator::{self, Validation};
 use crate::host::{files, folders};
 use crate::rulebook::Policy;
-use crate::text::{one_line, printable, quote};
+use crate::text::{one_line, printable, quote, typed};
 
 /// Tests that take longer are a drag after every edit.
 const SLOW: Duration = Duration::from_secs(10);
@@ -189,7 +189,7 @@ fn advise(options: &Options, settings: &Settings, command: &str, policy: &Policy
     if let Some(tests) = detect_tests(&policy.whole, &|file| files::read_text(&project.root.join(file)))
         .filter(|_| !has_tests && !options.user)
     {
-        let client = options.client.arguments(false).replacen("hook", "", 1);
+        let client = options.client.flag();
         say!("To run the tests after each edit: qpolicy init{client} --tests {}", one_line(&quote(&tests)));
     }
     match options.user {

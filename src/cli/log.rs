@@ -83,7 +83,6 @@ pub fn run(options: &Options) -> Done {
         _ => entries.iter().for_each(show),
     }
     if torn > 0 {
-        output::flush();
         output::warn(&format!("qpolicy: skipped {} of the journal that can't be read", counted(torn, "line")));
     }
     Ok(0)
@@ -157,6 +156,6 @@ fn stats(entries: &VecDeque<Entry>, json: bool) {
     }
     for (exception, tally) in exceptions {
         say!("\nApproved all {} times. To stop being asked, add to policies/team.toml:", tally.asked);
-        say!("  allow = [{}]", one_line(&toml::Value::from(exception).to_string()));
+        say!("  {}", output::allow_line(exception));
     }
 }

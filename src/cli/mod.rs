@@ -113,7 +113,6 @@ pub fn run(words: &[&OsStr]) -> u8 {
     };
     let done = done.and_then(|status| output::finish().map(|()| status));
     done.unwrap_or_else(|cause| {
-        output::flush();
         output::warn(&format!("qpolicy: {cause}"));
         failure
     })

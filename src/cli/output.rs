@@ -40,7 +40,9 @@ pub fn finish() -> Result<(), String> {
     })
 }
 
+/// Prints to the standard error, after all that was said before.
 pub fn warn(text: &str) {
+    flush();
     let _ = guard::write(2, &(printable(text) + "\n"));
 }
 
@@ -70,6 +72,11 @@ pub fn paint(kind: &str, text: &str) -> String {
 /// A word in its own colour, padded to a column.
 pub fn label(word: &str, width: usize) -> String {
     paint(word, &format!("{word:width$}"))
+}
+
+/// An exception as it is written in a rulebook.
+pub fn allow_line(entry: &str) -> String {
+    one_line(&format!("allow = [{}]", toml::Value::from(entry)))
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

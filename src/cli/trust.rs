@@ -4,11 +4,10 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use super::{Done, output, workspace};
-use crate::engine::typed;
 use crate::host::trust::{self, Trust};
 use crate::rulebook::written::File;
 use crate::rulebook::{Decision, event};
-use crate::text::one_line;
+use crate::text::{one_line, typed};
 
 /// Show what this project's rulebook would be allowed to do under a user-wide hook, and trust it
 #[derive(clap::Args)]

@@ -43,7 +43,7 @@ pub fn run(options: &Options) -> Done {
                 }
             };
             let before = settings.json.clone();
-            settings.remove(|_, _| true);
+            settings.remove(|_| true);
             changed = true;
             for entry in settings.entries() {
                 say!(

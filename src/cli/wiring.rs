@@ -51,7 +51,6 @@ pub fn distrusts(client: &'static Client, project: &Project) -> bool {
 
 /// Says so if the hook would not see the rulebook as a command shows it.
 pub fn warn_of_unloaded(project: &Project) {
-    super::output::flush();
     for source in project.sources.iter().filter(|source| source.foreign) {
         super::output::warn(&format!("qpolicy: {} has no key of a rulebook, so it is skipped", source.document.name));
     }

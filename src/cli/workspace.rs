@@ -10,17 +10,23 @@ use crate::rulebook::{Layer, Policy, Source};
 /// The project around the working directory, with the rulebook that its hook is registered with.
 pub fn here(policies: Option<&Path>) -> Result<Project, String> {
     let folder = std::env::current_dir().map_err(|error| format!("the working directory can't be found: {error}"))?;
-    let root = Project::find(&folder).root;
-    let Some(given) = policies else {
-        return Ok(around(&folder, super::wiring::registered_policies(&root).as_deref()));
+    let project = Project::find(&folder);
+    let policies = match policies {
+        Some(given) => {
+            given.read_dir().map_err(|error| format!("{}: {error}", given.display()))?;
+            Some(if folder == project.root { given.to_owned() } else { folder.join(given) })
+        }
+        None => super::wiring::registered_policies(&project.root),
     };
-    given.read_dir().map_err(|error| format!("{}: {error}", given.display()))?;
-    Ok(around(&folder, Some(&if folder == root { given.to_owned() } else { folder.join(given) })))
+    Ok(with_policies(project, policies.as_deref()))
+}
+
+pub fn around(start: &Path, policies: Option<&Path>) -> Project {
+    with_policies(Project::find(start), policies)
 }
 
 /// A relative `policies` is from the project's root, as a client starts the hook wherever the agent's shell is.
-pub fn around(start: &Path, policies: Option<&Path>) -> Project {
-    let mut project = Project::find(start);
+fn with_policies(mut project: Project, policies: Option<&Path>) -> Project {
     if let Some(given) = policies {
         let (folder, shown) = (project.root.join(given), given.to_string_lossy());
         project.sources = match folder.is_dir() {

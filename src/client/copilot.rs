@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::answer::{blocking, object};
-use super::request::{open_input, rename};
+use super::request::{mcp_readings, open_input, rename};
 use super::settings::{TIMEOUT, Wiring};
 use super::{Answer, Client, Payload, Reply, Request};
 use crate::rulebook::event::{self, Kind};
@@ -65,12 +65,6 @@ const SIGNS: [(&str, &str); 7] = [
     ("prompt", "userPromptSubmitted"),
     ("reason", "sessionEnd"),
 ];
-
-/// Every way to read `SERVER-TOOL`, since either part may hold the separator.
-pub fn mcp_readings(name: &str, separator: char) -> impl Iterator<Item = String> {
-    let splits = name.match_indices(separator).take(16).filter_map(|(at, _)| name.get(..at).zip(name.get(at + 1..)));
-    splits.map(|(server, tool)| format!("mcp__{server}__{tool}"))
-}
 
 fn read(mut payload: Payload, request: &mut Request) {
     request.borrowed = payload.contains_key("hook_event_name");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::answer::{blocking, object};
-use super::request::rename;
+use super::request::{mcp_readings, rename};
 use super::settings::{TIMEOUT, Wiring};
 use super::{Answer, Client, Payload, Reply, Request};
 use crate::rulebook::event::{self, Kind};
@@ -66,11 +66,8 @@ fn read(mut payload: Payload, request: &mut Request) {
     rename(&mut payload, &[("prompt_response", "last_assistant_message")]);
     request.fill(payload);
     let call = &mut request.call;
-    let readings = call
-        .tools
-        .iter()
-        .filter_map(|name| name.strip_prefix("mcp_"))
-        .flat_map(|name| super::copilot::mcp_readings(name, '_'));
+    let readings =
+        call.tools.iter().filter_map(|name| name.strip_prefix("mcp_")).flat_map(|name| mcp_readings(name, '_'));
     let names: Vec<_> = mcp_name.map_or_else(|| readings.collect(), |name| vec![name]);
     call.tools.extend(names);
     if call.kind() == Kind::After && failed {
@@ -83,8 +80,7 @@ fn read(mut payload: Payload, request: &mut Request) {
 fn reply(request: &Request, answer: &Answer) -> Reply {
     let (top, context) = match request.call.kind() {
         Kind::Gate if answer.refuses() => (object([("decision", "deny"), ("reason", &answer.whole_text())]), ""),
-        Kind::Stop => (blocking(&answer.whole_text()), ""),
-        _ if answer.refuses() => (blocking(&answer.whole_text()), ""),
+        kind if kind == Kind::Stop || answer.refuses() => (blocking(&answer.whole_text()), ""),
         _ => (object([]), answer.context.as_str()),
     };
     Reply::json(top, &request.wire_event, object([("additionalContext", context)]), &answer.notice)

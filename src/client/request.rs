@@ -65,13 +65,8 @@ impl Request {
         }
         let call = &mut self.call;
         self.client.event(&self.wire_event).clone_into(&mut call.event);
-        let typed = || {
-            payload
-                .get("command")
-                .filter(|_| matches!(call.kind(), Kind::Gate | Kind::After))
-                .map(|command| json!({ "command": command }))
-        };
-        let typed = typed();
+        let typed = payload.get("command").filter(|_| matches!(call.kind(), Kind::Gate | Kind::After));
+        let typed = typed.map(|command| json!({ "command": command }));
         call.input = payload.swap_remove("tool_input").or(typed).unwrap_or_default();
         payload.retain(|_, value| !value.is_array() && !value.is_object());
         call.scalars = payload;
@@ -119,4 +114,10 @@ pub fn open_input(payload: &mut Payload) {
     {
         *input = inner;
     }
+}
+
+/// Every way to read `SERVER-TOOL`, since either part may hold the separator.
+pub fn mcp_readings(name: &str, separator: char) -> impl Iterator<Item = String> {
+    let splits = name.match_indices(separator).take(16).filter_map(|(at, _)| name.get(..at).zip(name.get(at + 1..)));
+    splits.map(|(server, tool)| format!("mcp__{server}__{tool}"))
 }

@@ -67,10 +67,14 @@ impl Client {
         ALWAYS.into_iter().chain(others).flat_map(|event| self.wire_events(event)).collect()
     }
 
+    /// The flag that names it, with a space in front. The default client needs none.
+    pub fn flag(&self) -> String {
+        if self.name == CLAUDE.name { String::new() } else { format!(" --client {}", self.name) }
+    }
+
     /// What follows the program in the command that is registered.
     pub fn arguments(&self, user: bool) -> String {
-        let named = if self.name == CLAUDE.name { String::new() } else { format!(" --client {}", self.name) };
-        format!("hook{}{named}", if user { " --scope user" } else { "" })
+        format!("hook{}{}", if user { " --scope user" } else { "" }, self.flag())
     }
 }
 
@@ -227,8 +231,8 @@ impl Settings {
             .collect()
     }
 
-    /// Takes out our handlers that `drops` picks, with any group or event that this empties.
-    pub fn remove(&mut self, mut drops: impl FnMut(&str, &Value) -> bool) {
+    /// Takes out our handlers that `drops` picks by their event, with any group or event that this empties.
+    pub fn remove(&mut self, mut drops: impl FnMut(&str) -> bool) {
         let Some(Value::Object(events)) = self.json.get_mut("hooks") else { return };
         let had_events = !events.is_empty();
         let survives = |items: &mut Vec<Value>, keeps: &mut dyn FnMut(&mut Value) -> bool| {
@@ -238,9 +242,8 @@ impl Settings {
             }
         };
         events.retain(|event, groups| {
-            let mut keeps = |handler: &mut Value| {
-                !command_of(handler).is_some_and(|command| is_plain(&command)) || !drops(event, handler)
-            };
+            let mut keeps =
+                |handler: &mut Value| !command_of(handler).is_some_and(|command| is_plain(&command)) || !drops(event);
             let mut keeps_group = |group: &mut Value| match group.get_mut("hooks") {
                 Some(Value::Array(handlers)) => survives(handlers, &mut keeps),
                 _ => keeps(group),
@@ -281,7 +284,7 @@ impl Settings {
                 .ok_or_else(|| wrong(&format!("hooks.{event}"), "an array"))?;
             groups.push(if wiring.grouped { json!({ "hooks": [handler] }) } else { handler });
             let mut old = 0..present.len();
-            self.remove(|name, _| name == *event && old.next().is_some());
+            self.remove(|name| name == *event && old.next().is_some());
         }
         Ok(())
     }

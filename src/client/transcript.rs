@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{CLAUDE, codex};
 use crate::engine::Call;
-use crate::text::quote;
+use crate::text::typed;
 
 /// Where the clients keep the transcripts that may be about `root`.
 pub fn folders(root: &Path) -> Vec<PathBuf> {
@@ -75,7 +75,7 @@ fn codex_call(item: &Value) -> Option<Call> {
     if let Some(command) = input.get_mut("command")
         && let Some(words) = command.as_array()
     {
-        *command = words.iter().filter_map(Value::as_str).map(quote).collect::<Vec<_>>().join(" ").into();
+        *command = typed(words.iter().filter_map(Value::as_str)).into();
     }
     let name = text("name").unwrap_or("shell");
     let mcp_name = text("namespace")

@@ -4,7 +4,7 @@ use super::scene::Scene;
 use crate::rulebook::event::Kind;
 use crate::rulebook::{Globs, Rulebook};
 use crate::shell::{Access, Command, Mode};
-use crate::text::{is_unknown, path, quote};
+use crate::text::{is_unknown, path};
 
 /// What one finished call adds to the record of its session.
 #[derive(Debug, Default)]
@@ -113,9 +113,4 @@ impl Scene<'_> {
 /// A command as it is remembered. What passed in one worktree says nothing of another.
 pub fn passed_in(tree: &str, command: &str) -> String {
     [tree, "\n", command].concat()
-}
-
-/// An argv as one could type it.
-pub fn typed(argv: &[String]) -> String {
-    argv.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
 }

@@ -14,7 +14,7 @@ use super::world::World;
 use crate::rulebook::event::{self, Kind};
 use crate::rulebook::written::Unasked;
 use crate::rulebook::{Decision, Policy, Rule};
-use crate::text::{is_known, quote, shorten};
+use crate::text::{is_known, shorten, typed};
 
 /// The id under which a fault in a rulebook is reported. No file can turn it off.
 pub const BROKEN: &str = "broken-rulebook";
@@ -182,7 +182,7 @@ impl<'a> Scene<'a> {
         // In a command to run, only what is itself a command goes in unquoted.
         let words = |name: &str| match name {
             "command" | "unchecked" => lines(name).map(|lines| lines.join(" && ")),
-            _ => lines(name).map(|lines| lines.iter().map(|line| quote(line)).collect::<Vec<_>>().join(" ")),
+            _ => lines(name).map(typed),
         };
         let message = written.message.as_deref().unwrap_or("");
         let lifting = command.filter(|_| decision == Decision::Ask && matches!(hit.subject, Subject::Command(_)));

@@ -17,7 +17,7 @@ mod verdict;
 mod world;
 
 pub use call::{Call, Place};
-pub use history::{detect_tests, typed};
+pub use history::detect_tests;
 pub use judge::{BROKEN, holds, judge};
 pub use scene::Scene;
 pub use template::names as template_names;

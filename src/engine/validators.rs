@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::criteria::{Hit, Subject};
-use super::history::{passed_in, typed};
+use super::history::passed_in;
 use super::scene::Scene;
 use super::verdict::{Finding, Verdict};
 use crate::host::validator::Validation;
 use crate::rulebook::event::Kind;
 use crate::rulebook::{Decision, Globs, Rule};
 use crate::shell::{Arg, Mode};
-use crate::text::path;
+use crate::text::{path, typed};
 
 const FILE: &str = "{file}";
 

@@ -97,16 +97,7 @@ impl Rulebook {
             return rule.set_by > Layer::BuiltIn;
         }
         let written = rule.written();
-        let arrays = [
-            &written.tool,
-            &written.command,
-            &written.regex,
-            &written.calls,
-            &written.placeholders,
-            &written.field,
-            &written.writes,
-            &written.reads,
-        ];
+        let arrays = super::verify::arrays(written).map(|(_, items, _)| items);
         let items = arrays
             .into_iter()
             .flatten()

@@ -27,7 +27,7 @@ pub fn fact_names<'a>(source: &'a Source, book: &'a Rulebook) -> impl Iterator<I
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Item {
+pub(super) enum Item {
     Pattern,
     Regex,
     Glob,
@@ -338,7 +338,8 @@ impl Verifier<'_> {
     }
 }
 
-fn arrays(rule: &Rule) -> [(&'static str, &Option<Strings>, Item); 8] {
+/// The keys of a rule that hold arrays, with what their items are.
+pub(super) fn arrays(rule: &Rule) -> [(&'static str, &Option<Strings>, Item); 8] {
     [
         ("command", &rule.command, Item::Pattern),
         ("regex", &rule.regex, Item::Regex),

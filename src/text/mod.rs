@@ -63,6 +63,11 @@ pub fn quote(word: &str) -> String {
     }
 }
 
+/// An argv as one could type it.
+pub fn typed<S: AsRef<str>>(argv: impl IntoIterator<Item = S>) -> String {
+    argv.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
 /// The candidate that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = shorten(typed, 100).to_lowercase();

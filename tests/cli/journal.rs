@@ -66,6 +66,7 @@ fn secrets_and_file_contents_are_never_stored() {
         "redis-cli -a hunter2",
         "echo hunter2 > .env",
         "echo leakhunter2 > a.txt",
+        "echo leakhunter2 | tee a.txt",
         "cat > a <<E\nleakhunter2\nE",
     ] {
         sandbox.bash(command).is("ask");
@@ -74,7 +75,7 @@ fn secrets_and_file_contents_are_never_stored() {
     sandbox.edit("a.toml", "hunter2").is("block");
     let journal = sandbox.read(JOURNAL);
     assert_eq!(Vec::from_iter(journal.lines().filter(|line| line.contains("hunter2"))), [""; 0]);
-    assert_eq!(journal.lines().count(), 16);
+    assert_eq!(journal.lines().count(), 17);
 }
 
 #[test]

@@ -15,28 +15,31 @@ pub struct Memory<'a> {
     session: &'a Session,
     /// A subagent has a context of its own, and stops on its own.
     agent: &'a str,
+    /// On a stop, how many times in a row it was held. We count too, since not every client has a cap.
+    held: u32,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(request: &'a Request, session: &'a Session) -> Self {
-        Self { call: &request.call, session, agent: request.call.scalar("agent_id").unwrap_or("") }
+        let (call, agent) = (&request.call, request.call.scalar("agent_id").unwrap_or(""));
+        let counted = (call.kind() == Kind::Stop).then(|| session.read()?.held.get(agent).copied()).flatten();
+        Self { call, session, agent, held: call.held.max(counted.unwrap_or(0)) }
     }
 
-    /// The call, with our own count of held stops, since not every client has a cap.
+    /// The call, with that count.
     pub fn call(&self) -> Cow<'a, Call> {
-        if self.call.kind() != Kind::Stop {
-            return Cow::Borrowed(self.call);
+        if self.held == self.call.held {
+            Cow::Borrowed(self.call)
+        } else {
+            Cow::Owned(Call { held: self.held, ..self.call.clone() })
         }
-        let counted = self.session.read().and_then(|state| state.held.get(self.agent).copied());
-        Cow::Owned(Call { held: self.call.held.max(counted.unwrap_or(0)), ..self.call.clone() })
     }
 
     /// Takes from `verdict` what has been said already, and adds those of `notices` that have not.
     pub fn update(&self, verdict: &mut Verdict, notices: &[String]) {
         let (event, kind) = (self.call.event.as_str(), self.call.kind());
         // A refused prompt takes its context with it, and a stop is only held once for the sake of advice.
-        if (kind == Kind::Veto && verdict.decision() > Some(Decision::Inform))
-            || (kind == Kind::Stop && self.call().held > 0)
+        if (kind == Kind::Veto && verdict.decision() > Some(Decision::Inform)) || (kind == Kind::Stop && self.held > 0)
         {
             verdict.findings.retain(|finding| finding.decision > Decision::Inform);
         }

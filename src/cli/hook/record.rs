@@ -75,7 +75,7 @@ pub fn answer(request: &Request, verdict: &Verdict, answer: &Answer, policy: &Po
         .take(20)
         .collect();
     also.dedup();
-    let evidence = if decision == "notice" { answer.notice.clone() } else { evidence(first.copied(), request) };
+    let evidence = if decision == "notice" { answer.notice.clone() } else { evidence(first.copied(), request, policy) };
     let exception = first
         .and_then(|finding| finding.exception.clone())
         .filter(|entry| spoken.iter().all(|other| other.exception.as_ref() == Some(entry)));
@@ -93,13 +93,14 @@ pub fn answer(request: &Request, verdict: &Verdict, answer: &Answer, policy: &Po
 }
 
 /// The command or the path. What a regex found may be a file's contents, as may a later line or the words of a script that writes.
-fn evidence(finding: Option<&Finding>, request: &Request) -> String {
+fn evidence(finding: Option<&Finding>, request: &Request, policy: &Policy) -> String {
     let subject = finding
         .map(|finding| finding.subject.as_str())
         .filter(|subject| !subject.is_empty() && !request.call.tools.iter().any(|tool| tool == subject));
     let input = |key| request.call.input.get(key).and_then(|text| text.as_str());
     let writes = |script: &str| {
-        script.replace("2>&1", "").replace(">/dev/null", "").contains(['>', '<']) || script.contains("tee ")
+        script.replace("2>&1", "").replace(">/dev/null", "").contains(['>', '<'])
+            || policy.whole.list("input-writers").iter().any(|program| script.contains(&format!("{program} ")))
     };
     let script = input("command")
         .and_then(|script| if writes(script) { script.split_whitespace().next() } else { Some(script) });
