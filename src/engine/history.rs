@@ -95,16 +95,10 @@ impl Scene<'_> {
     }
 
     pub fn effects(&self) -> Effects {
+        let ran = |(index, command)| passed_in(self.tree_of_command(Some(index)), &self.analysis.words(command));
         Effects {
             edited: self.writes_before(None).map(|(_, path)| self.analysis.show(path)).collect(),
-            ran: self
-                .analysis
-                .commands
-                .iter()
-                .map(|command| {
-                    passed_in(self.tree_of(&command.folder).unwrap_or(self.place.root()), &self.analysis.words(command))
-                })
-                .collect(),
+            ran: self.analysis.commands.iter().enumerate().map(ran).collect(),
             passed: self.proven(None),
         }
     }

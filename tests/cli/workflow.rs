@@ -135,3 +135,18 @@ fn at_a_stop_a_validator_gets_the_edited_files_that_its_rule_is_about() {
         assert_eq!(sandbox.read("checked"), checked);
     }
 }
+
+#[test]
+fn a_failed_rerun_undoes_a_pass_in_a_project_behind_a_symlink() {
+    let mut sandbox = Sandbox::with(ENABLED);
+    std::os::unix::fs::symlink(&sandbox.root, sandbox.path("~/link")).unwrap();
+    sandbox.root = sandbox.path("~/link");
+    sandbox.write("sub/a", "");
+    let send = |event, command| {
+        sandbox.event(event, json!({ "cwd": sandbox.path("sub"), "tool_input": { "command": command } }))
+    };
+    send("PostToolUse", "make test");
+    send("PreToolUse", "gh pr create").is("pass");
+    send("PostToolUseFailure", "make test");
+    send("PreToolUse", "gh pr create").is("deny");
+}
