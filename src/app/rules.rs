@@ -67,7 +67,7 @@ pub fn toml_of(name: &str, policy: &Policy) -> Result<String, String> {
         let toml = rule_toml(rule).unwrap_or_default();
         return Ok(format!("# From {location}\n{}", toml.trim_start()));
     }
-    let packs = book.tables.index.packs.iter();
+    let packs = book.tables.index.packs();
     let family = packs.filter(|pack| is_of_family(pack.name, name));
     let texts = Vec::from_iter(family.map(|pack| String::from_utf8_lossy(pack.text)));
     match texts.as_slice() {

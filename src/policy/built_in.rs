@@ -1,10 +1,11 @@
 //! The packs that `build.rs` has embedded.
 
 use crate::rulebook::Rulebook;
+use crate::rulebook::entries::decode;
 use crate::rulebook::index::Index;
 
 pub fn built_in_index() -> Index<'static> {
-    Index::decode(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin")))
+    decode(include_bytes!(concat!(env!("OUT_DIR"), "/packs.bin")))
 }
 
 /// The built-in packs with no file over them.

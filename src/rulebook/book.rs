@@ -23,11 +23,10 @@ pub struct Rulebook {
 impl Rulebook {
     /// `sources` come in the order of their layers.
     pub fn new(index: Index<'static>, sources: Vec<Rc<Source>>) -> Self {
-        let packs = index.packs.iter().copied();
         // Growing would move the rules again and again, each time to pages that are new.
         let in_files = sources.iter().map(|source| source.rule_ids().count());
         let mut rules = Vec::with_capacity(index.rule_count + in_files.sum::<usize>());
-        rules.extend(packs.flat_map(Rule::all_of_pack));
+        rules.extend(index.packs().flat_map(Rule::all_of_pack));
         for layer in sources.chunk_by(|one, next| one.is_peer_of(next)) {
             lay_over(&mut rules, layer);
         }
@@ -56,7 +55,7 @@ impl Rulebook {
 
     /// The names of the built-in packs, and the stems of the files.
     pub fn packs(&self) -> impl Iterator<Item = &str> {
-        let built_in = self.tables.index.packs.iter().map(|pack| pack.name);
+        let built_in = self.tables.index.packs().map(|pack| pack.name);
         built_in.chain(self.sources().iter().map(|source| source.pack()))
     }
 

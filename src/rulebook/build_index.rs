@@ -1,5 +1,6 @@
 //! Checks the built-in packs as `qpolicy lint` would check a team's files, and encodes the [`Index`].
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::rc::Rc;
 
@@ -8,12 +9,15 @@ use serde::de::DeserializeOwned;
 
 use super::book::Rulebook;
 use super::compiled::{ProgramNames, ProgramSet};
-use super::index::{BUCKETS, Entries, Index, PackEntry, RuleEntry, bucket_of};
+use super::entries::{Heads, Writer};
+use super::index::{Index, PackHead, RuleBody, RuleHead};
+use super::program::EVERY_PROGRAM;
+use super::settings::SQL_CLIENTS;
 use super::source::{Diagnostic, Document, Layer, Source};
 use super::summary::Summary;
-use super::tables::Tables;
+use super::tables::{Tables, is_mcp};
 use super::verify::{Depth, verify};
-use super::written::{self, items};
+use super::written::{Rule, items};
 use crate::text::{braces, first_word};
 
 type Built<T> = Result<T, Box<dyn Error>>;
@@ -38,95 +42,121 @@ pub fn build_index(packs: &[(String, String)]) -> Built<Vec<u8>> {
 }
 
 fn encode(tables: &Tables) -> Built<Vec<u8>> {
+    // Bodies lie in the order in which they are added, so what most calls need comes first.
+    let mut writer = Writer::default();
+    let programs = writer.add_by_name(&programs(tables)?)?;
+    let program_aliases = writer.add_by_name(&program_aliases(tables)?)?;
     let (mut lists, mut facts, mut tools) = (Vec::new(), Vec::new(), Vec::new());
-    let mut programs = vec![Vec::new(); BUCKETS];
-    let mut rules_of_packs = Vec::new();
     for file in tables.files() {
-        let mut rules = Vec::new();
-        for (id, rule) in &file.rule {
-            rules.extend(encode_rule(id, rule, tables)?);
-        }
-        rules_of_packs.push(rules);
         for (name, items) in &file.list {
-            append(&mut lists, name, items)?;
+            lists.push((name.clone(), encode_value(items)?));
         }
         for (name, fact) in &file.fact {
-            append(&mut facts, name, fact)?;
+            facts.push((name.clone(), encode_value(fact)?));
         }
         for (name, tool) in &file.tool {
             let names = Vec::from_iter(tool.names(name)).join(" ");
-            append(&mut tools, &names, tool)?;
-        }
-        for (names, program) in &file.program {
-            for name in expand(names)? {
-                let bucket = programs.get_mut(bucket_of(&name));
-                append(bucket.ok_or("no such bucket")?, &name, program)?;
-            }
+            tools.extend(writer.add(names, &encode_value(tool)?)?);
         }
     }
-    let mut packs = Vec::new();
-    for (source, rules) in tables.sources.iter().zip(&rules_of_packs) {
-        packs.push(PackEntry {
-            name: source.pack(),
-            enabled: source.file.enabled != Some(false),
-            text: &[],
-            text_length: source.document.text.len(),
-            rules,
-        });
-    }
-    let texts = String::from_iter(tables.sources.iter().map(|one| one.document.text.as_str()));
+    let (lists, facts) = (writer.add_by_name(&lists)?, writer.add_by_name(&facts)?);
+    let packs = add_packs(tables, &mut writer)?;
+    let sql_clients = first_words(&[SQL_CLIENTS.to_owned()], tables)?;
     let bytes = postcard::to_allocvec(&Index {
-        texts: texts.as_bytes(),
-        packs,
+        packs: Heads(&packs),
         rule_count: tables.files().map(|file| file.rule.len()).sum(),
-        lists: Entries(&lists),
-        facts: Entries(&facts),
-        tools: Entries(&tools),
-        programs: programs.iter().map(|bucket| Entries(bucket)).collect(),
+        lists: lists.borrowed(),
+        facts: facts.borrowed(),
+        tools: Heads(&tools),
+        programs: programs.borrowed(),
+        program_aliases: program_aliases.borrowed(),
+        sql_clients: ProgramNames::of_expanded(&sql_clients).indexed(),
+        bodies: writer.bodies(),
     })?;
     postcard::from_bytes::<Index>(&bytes)?;
     Ok(bytes)
 }
 
-fn encode_rule(id: &str, rule: &written::Rule, tables: &Tables) -> Built<Vec<u8>> {
-    let body = encode_value(&rule.without_examples())?;
+fn programs(tables: &Tables) -> Built<Vec<(String, Vec<u8>)>> {
+    let mut entries = Vec::new();
+    for (names, program) in tables.files().flat_map(|file| &file.program) {
+        let mut program = program.clone();
+        if names == EVERY_PROGRAM {
+            program.aliases.clear();
+        }
+        // A file may add to a list, so only what has none can be spelt out now.
+        for items in program.arrays_mut() {
+            if !items.iter().any(|item| item.contains('@')) {
+                tables.spell_out_array(items);
+            }
+        }
+        for name in expand(names)? {
+            entries.push((name, encode_value(&program)?));
+        }
+    }
+    Ok(entries)
+}
+
+fn program_aliases(tables: &Tables) -> Built<Vec<(String, Vec<u8>)>> {
+    let mut entries = Vec::new();
+    let every_program = tables.program(EVERY_PROGRAM).unwrap_or_default();
+    for alias @ (usual, others) in &Vec::from_iter(every_program.aliases) {
+        let names = others.iter().chain([usual]);
+        for word in BTreeSet::from_iter(names.map(|name| first_word(name))) {
+            entries.push((word.to_owned(), encode_value(alias)?));
+        }
+    }
+    Ok(entries)
+}
+
+/// Returns their heads. Their texts come after all rules, since no call needs them.
+fn add_packs(tables: &Tables, writer: &mut Writer) -> Built<Vec<u8>> {
+    let mut rules_of_packs = Vec::new();
+    for file in tables.files() {
+        let mut rules = Vec::new();
+        for (id, rule) in &file.rule {
+            rules.extend(add_rule(id, rule, tables, writer)?);
+        }
+        rules_of_packs.push(rules);
+    }
+    let mut packs = Vec::new();
+    for (source, rules) in tables.sources.iter().zip(&rules_of_packs) {
+        let head = PackHead {
+            name: source.pack(),
+            enabled: source.file.enabled != Some(false),
+            rules: Heads(rules),
+        };
+        packs.extend(writer.add(head, source.document.text.as_bytes())?);
+    }
+    Ok(packs)
+}
+
+/// Returns its head.
+fn add_rule(id: &str, rule: &Rule, tables: &Tables, writer: &mut Writer) -> Built<Vec<u8>> {
     let mut summary = Summary::of(rule);
     let mut tools = tables.splice(items(&rule.tool));
     tools.retain(|tool| !tool.starts_with('!'));
-    summary.needs.mcp = !tools.is_empty() && tools.iter().all(|tool| tool.starts_with("mcp__"));
-
-    // Both what its lists hold today and their names, since a team's file can add to them.
-    let patterns = items(&rule.command);
-    let mut programs = Vec::new();
-    for pattern in tables.splice(patterns).iter().chain(patterns) {
-        programs.extend(expand(&first_word(pattern).to_ascii_lowercase())?);
-    }
-    programs.sort();
-    programs.dedup();
-    summary.programs = programs
-        .iter()
-        .map(|word| ProgramSet::of_indexed(word))
-        .collect();
-    let mut names = ProgramNames::default();
-    programs.iter().for_each(|word| names.add_expanded(word));
-    let bytes = postcard::to_allocvec(&RuleEntry {
+    summary.needs.mcp = !tools.is_empty() && tools.iter().all(|tool| is_mcp(tool));
+    let programs = first_words(items(&rule.command), tables)?;
+    let sets = programs.iter().map(|word| ProgramSet::of_indexed(word));
+    summary.programs = sets.collect();
+    let head = RuleHead {
         id,
         enabled: rule.enabled != Some(false),
         summary,
-        programs: names.indexed(),
-        body: &body,
-    })?;
-    postcard::from_bytes::<RuleEntry>(&bytes)?;
-    Ok(bytes)
+    };
+    let names = ProgramNames::of_expanded(&programs);
+    let body = RuleBody::encode(names.indexed(), &rule.without_examples())?;
+    Ok(writer.add(head, &body)?)
 }
 
-fn append<T: Serialize + DeserializeOwned>(
-    entries: &mut Vec<u8>,
-    name: &str,
-    value: &T,
-) -> Built<()> {
-    entries.extend(postcard::to_allocvec(&(name, encode_value(value)?))?);
-    Ok(())
+/// Of a list, both what it holds today and its name, since a team's file can add to it.
+fn first_words(patterns: &[String], tables: &Tables) -> Built<BTreeSet<String>> {
+    let mut words = BTreeSet::new();
+    for pattern in tables.splice(patterns).iter().chain(patterns) {
+        words.extend(expand(&first_word(pattern).to_ascii_lowercase())?);
+    }
+    Ok(words)
 }
 
 /// Decodes it once too, so that what the binary could not read fails here.
@@ -143,7 +173,8 @@ fn expand(text: &str) -> Built<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rulebook::index::decode;
+    use crate::rulebook::entries::decode;
+    use crate::rulebook::program::Grammars;
 
     fn build(text: &str) -> Result<Vec<u8>, String> {
         build_index(&[("a.toml".to_owned(), text.to_owned())]).map_err(|error| error.to_string())
@@ -166,11 +197,29 @@ mod tests {
     fn a_rule_is_indexed_by_its_programs_and_its_lists() {
         let pack = "list.l = ['{a,b} x']\n[rule.r]\ndecision = 'ask'\ncommand = ['@l', 'c -f']";
         let bytes = build(pack).unwrap();
-        let rule = decode::<Index>(&bytes).packs[0].rules().next().unwrap();
+        let pack = decode::<Index>(&bytes).packs().next().unwrap();
+        let programs = pack.rules().next().unwrap().body.programs();
         let (alone, extended) = (Tables::of(""), Tables::of("list.l = ['d']"));
         let named =
-            |tables| ["a", "b", "c", "d"].map(|name| rule.programs.built_in_may_name(name, tables));
+            |tables| ["a", "b", "c", "d"].map(|name| programs.built_in_may_name(name, tables));
         assert_eq!(named(&alone), [true, true, true, false]);
         assert_eq!(named(&extended), [true; 4]);
+    }
+
+    #[test]
+    fn a_file_adds_to_the_aliases_of_a_pack() {
+        let pack = "[program.'*']\naliases = { python = ['py', 'python3.*'], 'a b' = 'a-b' }";
+        let index: Index = decode(build(pack).unwrap().leak());
+        let team = "[program.'*']\naliases = { python = 'snake', x = 'y' }";
+        let tables = Tables::new(index, Tables::of(team).sources);
+        let of_python = ["python", "py", "python3.*", "snake"];
+        for word in ["python", "py", "python3.9", "snake"] {
+            assert_eq!(*tables.aliases_of(word), of_python, "{word}");
+        }
+        assert_eq!(*tables.aliases_of("a"), ["a", "a-b"]);
+        assert_eq!(*tables.aliases_of("y"), ["x", "y"]);
+        assert!(tables.aliases_of("b").is_empty());
+        assert_eq!(tables.usual_program("a-b").as_deref(), Some("a b"));
+        assert_eq!(tables.usual_program("snake").as_deref(), Some("python"));
     }
 }

@@ -1,122 +1,171 @@
 //! The built-in packs as `build.rs` has prepared them, so that a call parses no built-in TOML and
-//! decodes only the entries that it needs.
+//! decodes only the [entries](super::entries) that it needs.
 
-use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::compiled::IndexedPrograms;
+use super::entries::{Bodies, ByName, Heads, decode, decode_first};
 use super::program::Program;
 use super::summary::Summary;
+use super::written::{self, Fact, Tool};
 use crate::text::glob;
-
-/// Programs are spread over buckets by name, and a lookup reads two of them.
-pub const BUCKETS: usize = 128;
-/// The bucket of the names that are globs, such as `python3.*`, which every lookup must try.
-const GLOB_BUCKET: usize = 0;
+use crate::text::strings::Strings;
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Index<'a> {
+    /// A [`PackHead`] for each, whose body is the pack's TOML.
     #[serde(borrow)]
-    pub packs: Vec<PackEntry<'a>>,
+    pub(super) packs: Heads<'a>,
     /// Of all packs together.
     pub rule_count: usize,
-    pub lists: Entries<'a>,
-    pub facts: Entries<'a>,
-    /// An entry's name is the tool's name and then its aliases, with spaces between.
-    pub tools: Entries<'a>,
-    pub programs: Vec<Entries<'a>>,
-    /// The TOML of all packs. It comes last, so that a call loads none of its pages.
-    pub texts: &'a [u8],
+    pub(super) lists: ByName<'a>,
+    pub(super) facts: ByName<'a>,
+    /// A head is the tool's name and then its aliases, with spaces between.
+    pub(super) tools: Heads<'a>,
+    /// The table `*` is without its aliases.
+    pub(super) programs: ByName<'a>,
+    /// Each of those aliases, under the first word of each of its names.
+    pub(super) program_aliases: ByName<'a>,
+    /// The programs on the list `sql-clients`, about which every command is asked.
+    pub sql_clients: IndexedPrograms<'a>,
+    pub(super) bodies: Bodies<'a>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) struct PackHead<'a> {
+    pub name: &'a str,
+    pub enabled: bool,
+    /// A [`RuleHead`] for each.
+    pub rules: Heads<'a>,
+}
+
+#[derive(Clone, Copy)]
 pub struct PackEntry<'a> {
     pub name: &'a str,
     pub enabled: bool,
     /// Its TOML, for the commands that show or check it. As a `str`, each call would verify its UTF-8.
-    #[serde(skip)]
     pub text: &'a [u8],
-    pub text_length: usize,
-    /// Encoded [`RuleEntry`]s, one after another.
-    pub rules: &'a [u8],
+    rules: Heads<'a>,
+    bodies: Bodies<'a>,
 }
 
-/// Enough of a rule to pass it over without decoding it.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct RuleEntry<'a> {
+    #[serde(borrow)]
+    pub head: RuleHead<'a>,
+    pub body: RuleBody<'a>,
+}
+
+/// Enough of a rule to pass it over.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct RuleHead<'a> {
     pub id: &'a str,
     pub enabled: bool,
     pub summary: Summary,
-    #[serde(borrow)]
-    pub programs: IndexedPrograms<'a>,
-    /// The encoded written form, without its examples.
-    pub body: &'a [u8],
 }
 
-/// Pairs of a name and an encoded value, one after another.
-#[derive(Clone, Copy, Default, Deserialize, Serialize)]
-pub struct Entries<'a>(pub &'a [u8]);
+/// The programs that a rule names, and then its written form without the examples.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct RuleBody<'a>(pub(super) &'a [u8]);
 
 impl<'a> Index<'a> {
-    pub fn decode(bytes: &'a [u8]) -> Self {
-        let mut index: Self = decode(bytes);
-        let mut texts = index.texts;
-        for pack in &mut index.packs {
-            pack.text = texts.split_off(..pack.text_length).unwrap_or_default();
-        }
-        index
+    pub fn packs(&self) -> impl Iterator<Item = PackEntry<'a>> + use<'a> {
+        let bodies = self.bodies;
+        let entries = self.packs.read::<PackHead>(bodies);
+        entries.map(move |(head, text)| PackEntry {
+            name: head.name,
+            enabled: head.enabled,
+            text,
+            rules: head.rules,
+            bodies,
+        })
+    }
+
+    pub fn has_rule(&self, id: &str) -> bool {
+        let mut rules = self.packs().flat_map(PackEntry::rules);
+        rules.any(|rule| rule.head.id == id)
+    }
+
+    /// What all packs put on the list.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let parts = self.lists.get(name, self.bodies);
+        parts.flat_map(decode::<Vec<String>>).collect()
+    }
+
+    pub fn list_names(&self) -> impl Iterator<Item = &'a str> {
+        self.lists.names(self.bodies)
+    }
+
+    pub fn fact(&self, name: &str) -> Option<Fact> {
+        self.facts.get(name, self.bodies).next().map(decode)
+    }
+
+    pub fn fact_names(&self) -> impl Iterator<Item = &'a str> {
+        self.facts.names(self.bodies)
+    }
+
+    /// Of each `[tool]` table, its name and its aliases, with spaces between.
+    pub fn tool_names(&self) -> impl Iterator<Item = &'a str> {
+        self.tools.read(self.bodies).map(|(names, _)| names)
+    }
+
+    /// The `[tool]` tables whose [names](Self::tool_names) are `wanted`.
+    pub fn tools(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (&'a str, Tool)> {
+        let entries = self.tools.read::<&str>(self.bodies);
+        let found = entries.filter(move |(names, _)| wanted(names));
+        found.map(|(names, body)| (names, decode(body)))
     }
 
     /// The `[program]` tables that describe `name`.
     pub fn programs(&self, name: &str) -> Vec<Program> {
-        let mut found = Vec::new();
-        let own_bucket = Some(bucket_of(name)).filter(|bucket| *bucket != GLOB_BUCKET);
-        for bucket in [GLOB_BUCKET].into_iter().chain(own_bucket) {
-            let entries = self.programs.get(bucket).copied().unwrap_or_default();
-            let tables = entries.find(|table| table_describes(table, name));
-            found.extend(tables.map(|(_, program)| program));
-        }
-        found
+        self.describing(&self.programs, name).map(decode).collect()
     }
 
-    pub fn has_rule(&self, id: &str) -> bool {
-        let mut rules = self.packs.iter().flat_map(PackEntry::rules);
-        rules.any(|rule| rule.id == id)
+    /// The aliases of programs in which some name starts with the word `word`.
+    pub fn program_aliases(&self, word: &str) -> BTreeMap<String, Strings> {
+        let bodies = self.describing(&self.program_aliases, word);
+        let mut aliases = BTreeMap::new();
+        aliases.extend(bodies.map(decode::<(String, Strings)>));
+        aliases
+    }
+
+    fn describing(&self, entries: &ByName<'a>, name: &str) -> impl Iterator<Item = &'a [u8]> {
+        let globs = entries.globs(self.bodies);
+        let by_glob = globs.filter_map(|(glob, body)| table_describes(glob, name).then_some(body));
+        by_glob.chain(entries.get(name, self.bodies))
     }
 }
 
 impl<'a> PackEntry<'a> {
-    pub fn rules(&self) -> impl Iterator<Item = RuleEntry<'a>> + use<'a> {
-        decode_each(self.rules)
+    pub fn rules(self) -> impl Iterator<Item = RuleEntry<'a>> {
+        self.rules.read(self.bodies).map(|(head, body)| RuleEntry {
+            head,
+            body: RuleBody(body),
+        })
     }
 }
 
-impl<'a> Entries<'a> {
-    pub fn names(self) -> impl Iterator<Item = &'a str> {
-        decode_each::<(&str, &[u8])>(self.0).map(|(name, _)| name)
+impl<'a> RuleBody<'a> {
+    /// Decodes it once too, so that what a call could not read fails here.
+    pub(super) fn encode(
+        programs: IndexedPrograms,
+        rule: &written::Rule,
+    ) -> postcard::Result<Vec<u8>> {
+        let bytes = postcard::to_allocvec(&(programs, rule))?;
+        postcard::from_bytes::<(IndexedPrograms, written::Rule)>(&bytes)?;
+        Ok(bytes)
     }
 
-    /// Decodes the values whose names are `wanted`.
-    pub fn find<T: DeserializeOwned>(
-        self,
-        wanted: impl Fn(&str) -> bool,
-    ) -> impl Iterator<Item = (&'a str, T)> {
-        decode_each::<(&str, &[u8])>(self.0)
-            .filter(move |(name, _)| wanted(name))
-            .map(|(name, value)| (name, decode(value)))
+    pub fn programs(self) -> IndexedPrograms<'a> {
+        decode(self.0)
     }
-}
 
-pub fn bucket_of(program: &str) -> usize {
-    // A lone `*` is not a glob but the table that holds for every program.
-    if program.len() > 1 && glob::has_wildcard(program) {
-        return GLOB_BUCKET;
+    pub fn written(self) -> written::Rule {
+        let (_, rest) = decode_first::<IndexedPrograms>(self.0);
+        decode(rest)
     }
-    let mut hash = 0;
-    for byte in program.bytes() {
-        hash = (hash * 31 + usize::from(byte)) % (BUCKETS - 1);
-    }
-    hash + 1
 }
 
 /// Whether the `[program]` table with this name describes `program`. A glob names programs and
@@ -124,27 +173,4 @@ pub fn bucket_of(program: &str) -> usize {
 pub fn table_describes(table: &str, program: &str) -> bool {
     let has_same_depth = || table.contains(' ') == program.contains(' ');
     table == program || (table != "*" && glob::matches(table, program) && has_same_depth())
-}
-
-pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
-    decode_first(bytes).0
-}
-
-fn decode_each<'a, T: Deserialize<'a>>(mut bytes: &'a [u8]) -> impl Iterator<Item = T> {
-    std::iter::from_fn(move || {
-        if bytes.is_empty() {
-            return None;
-        }
-        let (entry, rest) = decode_first(bytes);
-        bytes = rest;
-        Some(entry)
-    })
-}
-
-#[expect(
-    clippy::expect_used,
-    reason = "the build has decoded every entry; a crash refuses the call, and a default would let it pass"
-)]
-fn decode_first<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> (T, &'a [u8]) {
-    postcard::take_from_bytes(bytes).expect("the built-in packs are damaged")
 }

@@ -11,6 +11,8 @@ mod book;
 #[allow(dead_code, reason = "only `build.rs` and the tests build an index")]
 pub mod build_index;
 pub mod compiled;
+#[allow(dead_code, reason = "only `build.rs` and the tests write entries")]
+pub mod entries;
 pub mod event;
 pub mod index;
 mod layering;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::book::Rulebook;
 use super::compiled::ProgramNames;
-use super::index::{Index, RuleEntry};
+use super::index::{Index, RuleBody, RuleEntry, RuleHead};
 use super::source::{Document, Layer, Source};
 use super::summary::Summary;
 use super::verify::is_sound;
@@ -46,21 +46,24 @@ pub fn encode(source: &Source, built_in: Index<'static>) -> Option<Vec<u8>> {
         for pattern in items(&rule.command) {
             programs.add_written(first_word(pattern));
         }
-        parts.push(Encoded {
+        let head = RuleHead {
             id,
             enabled: rule.enabled != Some(false),
             summary: Summary::of(&rule),
-            programs,
-            body: postcard::to_allocvec(&rule).ok()?,
-        });
+        };
+        parts.push((head, RuleBody::encode(programs.indexed(), &rule).ok()?));
     }
+    let entries = parts.iter().map(|(head, body)| RuleEntry {
+        head: *head,
+        body: RuleBody(body),
+    });
     let prepared = Prepared {
         rest: File {
             rule: others,
             expect: written::Expect::default(),
             ..source.file.clone()
         },
-        indexed: parts.iter().map(Encoded::entry).collect(),
+        indexed: entries.collect(),
     };
     let bytes = postcard::to_allocvec(&prepared).ok()?;
     postcard::from_bytes::<Prepared>(&bytes).ok()?;
@@ -71,25 +74,4 @@ pub fn encode(source: &Source, built_in: Index<'static>) -> Option<Vec<u8>> {
 pub fn decode(bytes: &'static [u8], document: Rc<Document>, layer: Layer) -> Option<Source> {
     let Prepared { rest, indexed } = postcard::from_bytes(bytes).ok()?;
     Some(Source::prepared(document, layer, rest, indexed))
-}
-
-/// What a [`RuleEntry`] borrows.
-struct Encoded<'a> {
-    id: &'a str,
-    enabled: bool,
-    summary: Summary,
-    programs: ProgramNames,
-    body: Vec<u8>,
-}
-
-impl Encoded<'_> {
-    fn entry(&self) -> RuleEntry<'_> {
-        RuleEntry {
-            id: self.id,
-            enabled: self.enabled,
-            summary: self.summary,
-            programs: self.programs.indexed(),
-            body: &self.body,
-        }
-    }
 }

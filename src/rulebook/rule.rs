@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::compiled::{CompiledRule, FileGlobs, IndexedPrograms, compile, pattern_names_program};
+use super::compiled::{CompiledRule, FileGlobs, compile, pattern_names_program};
 use super::event::Event;
-use super::index::{self, PackEntry, RuleEntry};
+use super::index::{PackEntry, RuleBody, RuleEntry};
 use super::source::{Document, Layer, Source, Span};
 use super::summary::Summary;
 use super::tables::Tables;
@@ -36,19 +36,13 @@ pub struct Rule {
 }
 
 enum Origin {
-    BuiltIn(Rc<BuiltInPack>, Indexed),
+    BuiltIn(Rc<BuiltInPack>, RuleBody<'static>),
     /// A `[rule.ID]` table.
     Table(Rc<Source>),
     /// The same in a file that was [prepared](super::prepared).
-    IndexedTable(Rc<Source>, Indexed),
+    IndexedTable(Rc<Source>, RuleBody<'static>),
     /// An item of `deny`, `ask` or `allow`.
     ListItem(Rc<Source>, Decision),
-}
-
-/// See [`RuleEntry`].
-struct Indexed {
-    programs: IndexedPrograms<'static>,
-    body: &'static [u8],
 }
 
 struct BuiltInPack {
@@ -73,16 +67,16 @@ impl Rule {
     }
 
     fn built_in(pack: &Rc<BuiltInPack>, entry: RuleEntry<'static>) -> Self {
-        let RuleEntry { programs, body, .. } = entry;
+        let RuleEntry { head, body } = entry;
         Self {
-            id: entry.id.into(),
-            origin: Origin::BuiltIn(Rc::clone(pack), Indexed { programs, body }),
+            id: head.id.into(),
+            origin: Origin::BuiltIn(Rc::clone(pack), body),
             amended_in: Vec::new(),
             set_by: Layer::BuiltIn,
-            enabled: entry.enabled && pack.entry.enabled,
+            enabled: head.enabled && pack.entry.enabled,
             enabled_on_trial: false,
             has_expired: false,
-            summary: entry.summary,
+            summary: head.summary,
             written: OnceCell::new(),
             compiled: OnceCell::new(),
         }
@@ -104,16 +98,16 @@ impl Rule {
     }
 
     pub fn from_entry(entry: RuleEntry<'static>, source: &Rc<Source>) -> Self {
-        let RuleEntry { programs, body, .. } = entry;
+        let RuleEntry { head, body } = entry;
         Self {
-            id: entry.id.into(),
-            origin: Origin::IndexedTable(Rc::clone(source), Indexed { programs, body }),
+            id: head.id.into(),
+            origin: Origin::IndexedTable(Rc::clone(source), body),
             amended_in: Vec::new(),
             set_by: source.layer,
-            enabled: entry.enabled && source.file.enabled != Some(false),
+            enabled: head.enabled && source.file.enabled != Some(false),
             enabled_on_trial: false,
             has_expired: false,
-            summary: entry.summary.confined(source.is_confined()),
+            summary: head.summary.confined(source.is_confined()),
             written: OnceCell::new(),
             compiled: OnceCell::new(),
         }
@@ -185,9 +179,7 @@ impl Rule {
     pub fn written(&self) -> &written::Rule {
         self.written.get_or_init(|| {
             Rc::new(match (&self.origin, self.listed()) {
-                (Origin::BuiltIn(_, indexed) | Origin::IndexedTable(_, indexed), _) => {
-                    index::decode(indexed.body)
-                }
+                (Origin::BuiltIn(_, body) | Origin::IndexedTable(_, body), _) => body.written(),
                 (_, Some((decision, pattern))) => written_for_list_item(decision, pattern),
                 // A table has had its written form from the start.
                 (_, None) => written::Rule::default(),
@@ -231,11 +223,11 @@ impl Rule {
     /// Whether one of its patterns may be about `program`. No pattern is parsed to find out.
     pub fn is_about(&self, program: &str, tables: &Tables) -> bool {
         if self.amended_in.is_empty() {
-            if let Origin::BuiltIn(_, indexed) = &self.origin {
-                return indexed.programs.built_in_may_name(program, tables);
+            if let Origin::BuiltIn(_, body) = &self.origin {
+                return body.programs().built_in_may_name(program, tables);
             }
-            if let Origin::IndexedTable(_, indexed) = &self.origin {
-                return indexed.programs.of_team_may_name(program, tables);
+            if let Origin::IndexedTable(_, body) = &self.origin {
+                return body.programs().of_team_may_name(program, tables);
             }
             if let Some((_, pattern)) = self.listed() {
                 return pattern_names_program(pattern, program, tables);

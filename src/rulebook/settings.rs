@@ -9,6 +9,8 @@ use super::compiled::{FileGlobs, LazyPattern, LazyRegex, TextGlobs, VITAL};
 use super::tables::Tables;
 use super::words::Unasked;
 
+pub const SQL_CLIENTS: &str = "@sql-clients";
+
 pub struct Settings {
     pub max_blocks: u32,
     pub when_cannot_ask: Unasked,
@@ -135,8 +137,7 @@ impl Settings {
 
     /// The commands that take SQL, though no grammar may say where.
     pub fn sql_clients(&self) -> &[LazyPattern] {
-        self.sql_clients
-            .get_or_init(|| self.patterns("@sql-clients"))
+        self.sql_clients.get_or_init(|| self.patterns(SQL_CLIENTS))
     }
 
     /// The commands whose words name what they leave out of their output.

@@ -7,18 +7,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::index::{Index, table_describes};
-use super::program::{EVERY_PROGRAM, Grammar, Grammars, Program};
+use super::program::{Aliases, EVERY_PROGRAM, Grammar, Grammars, Program};
 use super::source::{Layer, Source, Span};
 use super::written::{Fact, File, Tool};
 use crate::text::strings::Strings;
-use crate::text::{braces, glob};
+use crate::text::{braces, first_word, glob};
 
 pub struct Tables {
     pub index: Index<'static>,
     /// The files that apply, in the order of their layers.
     pub sources: Vec<Rc<Source>>,
     grammars: RefCell<BTreeMap<String, Option<Rc<Grammar>>>>,
-    aliases: RefCell<BTreeMap<String, Rc<[String]>>>,
+    program_aliases: RefCell<BTreeMap<String, Rc<Aliases>>>,
+    first_words: RefCell<BTreeMap<String, Rc<[String]>>>,
 }
 
 /// One `[tool.NAME]` table.
@@ -43,13 +44,19 @@ pub fn tool_key(name: &str) -> String {
     name.trim().replace('-', "_").to_lowercase()
 }
 
+/// Whether a tool's name, or a glob for one, is that of an MCP server's tool.
+pub fn is_mcp(tool: &str) -> bool {
+    tool.starts_with("mcp__")
+}
+
 impl Tables {
     pub fn new(index: Index<'static>, sources: Vec<Rc<Source>>) -> Self {
         Self {
             index,
             sources,
             grammars: RefCell::default(),
-            aliases: RefCell::default(),
+            program_aliases: RefCell::default(),
+            first_words: RefCell::default(),
         }
     }
 
@@ -62,16 +69,41 @@ impl Tables {
     /// about a command asks again, so the answer is kept.
     pub fn first_words_like(&self, owner: &str, word: &str) -> Rc<[String]> {
         let key = [owner, " ", word].concat();
-        if let Some(known) = self.aliases.borrow().get(&key) {
+        if let Some(known) = self.first_words.borrow().get(&key) {
             return Rc::clone(known);
         }
-        let grammar = self.grammar(owner);
-        let names = grammar
-            .iter()
-            .flat_map(|its| its.aliases.first_words_like(word));
-        let names = Rc::from_iter(names.map(str::to_owned));
-        self.aliases.borrow_mut().insert(key, Rc::clone(&names));
+        let look_in = |aliases: &Aliases| aliases.first_words_like(word).map(From::from).collect();
+        let names: Rc<[String]> = match owner {
+            EVERY_PROGRAM => look_in(&self.program_aliases(word)),
+            _ => self
+                .grammar(owner)
+                .map(|its| look_in(&its.aliases))
+                .unwrap_or_default(),
+        };
+        self.first_words.borrow_mut().insert(key, Rc::clone(&names));
         names
+    }
+
+    /// Of the aliases in the table `*`, those that have to do with the program `word`. The packs have
+    /// too many for every call to decode them all.
+    fn program_aliases(&self, word: &str) -> Rc<Aliases> {
+        if let Some(known) = self.program_aliases.borrow().get(word) {
+            return Rc::clone(known);
+        }
+        let mut found = self.index.program_aliases(word);
+        let of_files = self.grammar(EVERY_PROGRAM).unwrap_or_default();
+        for alias in of_files.aliases.iter() {
+            if alias.has_first_word(word) || found.contains_key(&alias.usual) {
+                let mut of_packs = self.index.program_aliases(first_word(&alias.usual));
+                let mut others = of_packs.remove(&alias.usual).unwrap_or_default();
+                others.0.extend_from_slice(&alias.others);
+                found.insert(alias.usual.clone(), others);
+            }
+        }
+        let found = Rc::new(Aliases::new(found));
+        let mut known = self.program_aliases.borrow_mut();
+        known.insert(word.to_owned(), Rc::clone(&found));
+        found
     }
 
     pub fn files(&self) -> impl DoubleEndedIterator<Item = &File> {
@@ -80,10 +112,7 @@ impl Tables {
 
     /// A list's own items, in the order of the layers.
     pub fn list(&self, name: &str) -> Vec<String> {
-        let mut all = Vec::new();
-        for (_, Strings(items)) in self.index.lists.find(|list| list == name) {
-            all.extend(items);
-        }
+        let mut all = self.index.list(name);
         for items in self.files().filter_map(|file| file.list.get(name)) {
             all.extend_from_slice(items);
         }
@@ -92,7 +121,7 @@ impl Tables {
 
     pub fn list_names(&self) -> impl Iterator<Item = &str> {
         let in_files = self.files().flat_map(|file| file.list.keys());
-        self.index.lists.names().chain(in_files.map(String::as_str))
+        self.index.list_names().chain(in_files.map(String::as_str))
     }
 
     /// Whether a file adds to any list, which the index of the built-in rules could not foresee.
@@ -105,7 +134,7 @@ impl Tables {
         let mut names = self.files().flat_map(|file| file.list.keys());
         names.any(|name| {
             let items = self.splice(&[format!("@{name}")]);
-            items.iter().any(|item| item.starts_with("mcp__"))
+            items.iter().any(|item| is_mcp(item))
         })
     }
 
@@ -171,8 +200,7 @@ impl Tables {
                 return Some(fact);
             }
         }
-        let (_, fact) = self.index.facts.find(|fact| fact == name).next()?;
-        Some(fact)
+        self.index.fact(name)
     }
 
     /// Splices in the lists that `layer` knows. Any other `@name` is text, and stays so even if an
@@ -181,7 +209,7 @@ impl Tables {
         let is_known = |name: &str| {
             let mut sources = self.sources.iter().filter(|source| source.layer <= layer);
             sources.any(|source| source.file.list.contains_key(name))
-                || self.index.lists.names().any(|list| list == name)
+                || self.index.list_names().any(|list| list == name)
         };
         let spliced = items.iter().flat_map(|item| match list_name(item) {
             Some(name) if is_known(name) => self.splice(&[item]),
@@ -199,40 +227,45 @@ impl Tables {
 
     pub fn fact_names(&self) -> impl Iterator<Item = &str> {
         let in_files = self.files().flat_map(|file| file.fact.keys());
-        self.index.facts.names().chain(in_files.map(String::as_str))
+        self.index.fact_names().chain(in_files.map(String::as_str))
     }
 
     /// The names and aliases of all tools.
     pub fn tool_names(&self) -> impl Iterator<Item = &str> {
-        let built_in = self.index.tools.names().flat_map(|names| names.split(' '));
+        let built_in = self.index.tool_names().flat_map(|names| names.split(' '));
         let in_files = self.files().flat_map(|file| &file.tool);
         built_in.chain(in_files.flat_map(|(name, tool)| tool.names(name)))
     }
 
     /// The tables that describe the tool with one of these [keys](tool_key).
     pub fn tools(&self, keys: &[String]) -> Vec<ToolTable> {
-        let mut found = self.tools_named(|name| keys.iter().any(|key| names_tool(name, key)));
+        let mut found = self.tools_named(keys, names_tool);
         if self.files().any(|file| !file.tool.is_empty()) {
             // A file may only add an alias, as in `[tool.Bash] aliases = "sh"`. The fields of `sh`
             // are then in the other tables called `Bash`.
             let owners: Vec<_> = found.iter().map(|table| table.key.clone()).collect();
-            let mut of_owners = self.tools_named(|name| owners.contains(&tool_key(name)));
+            let mut of_owners = self.tools_named(&owners, |name, key| tool_key(name) == key);
             of_owners.retain(|table| owners.contains(&table.key));
             found.append(&mut of_owners);
         }
         found
     }
 
-    /// The tables whose name, or one of whose aliases, is `wanted`.
-    fn tools_named(&self, wanted: impl Fn(&str) -> bool) -> Vec<ToolTable> {
+    /// The tables whose name, or one of whose aliases, `fits` one of `keys`.
+    fn tools_named(&self, keys: &[String], fits: fn(&str, &str) -> bool) -> Vec<ToolTable> {
+        let wanted = |name: &str| keys.iter().any(|key| fits(name, key));
+        // Most built-in tables are for MCP tools, and most calls are not.
+        let has_mcp_key = keys.iter().any(|key| key.starts_with("mcp"));
+        let is_wanted = |names: &str| {
+            (has_mcp_key || !is_mcp(names)) && names.split_ascii_whitespace().any(wanted)
+        };
         let mut found = Vec::new();
-        let built_in = self.index.tools;
-        for (names, tool) in built_in.find(|names| names.split_ascii_whitespace().any(&wanted)) {
+        for (names, tool) in self.index.tools(is_wanted) {
             let key = tool_key(names.split(' ').next().unwrap_or(names));
             found.push(ToolTable { key, tool });
         }
         for (name, tool) in self.files().flat_map(|file| &file.tool) {
-            if tool.names(name).any(&wanted) {
+            if tool.names(name).any(wanted) {
                 let (key, tool) = (tool_key(name), tool.clone());
                 found.push(ToolTable { key, tool });
             }
@@ -241,7 +274,7 @@ impl Tables {
     }
 
     /// The sum of all tables that describe a program, with its lists and braces spelt out.
-    fn program(&self, name: &str) -> Option<Program> {
+    pub(super) fn program(&self, name: &str) -> Option<Program> {
         let mut tables = self.index.programs(name);
         for (names, program) in self.files().flat_map(|file| &file.program) {
             let names = braces::expand_glob(&names.to_lowercase()).unwrap_or_default();
@@ -258,9 +291,7 @@ impl Tables {
             program.extend(later);
         }
         for items in program.arrays_mut() {
-            if items.iter().any(|item| item.contains(['@', ','])) {
-                items.0 = self.spell_out(items);
-            }
+            self.spell_out_array(items);
         }
         Some(program)
     }
@@ -280,6 +311,14 @@ impl Tables {
         leads_to_a_table && !self.program(parent).is_some_and(|its| its.uses_arguments())
     }
 
+    /// Does [`Self::spell_out`] to a key of a `[program]` table.
+    pub(super) fn spell_out_array(&self, items: &mut Strings) {
+        let is_short_for_more = |item: &String| item.bytes().any(|b| matches!(b, b'@' | b','));
+        if items.iter().any(is_short_for_more) {
+            items.0 = self.spell_out(items);
+        }
+    }
+
     /// `items`, with their lists spliced in and their braces expanded.
     pub fn spell_out(&self, items: &[impl AsRef<str>]) -> Vec<String> {
         let items = self.splice(items);
@@ -290,10 +329,6 @@ impl Tables {
 
 /// Whether a table's name, which may be a glob, stands for the tool with this key.
 fn names_tool(name: &str, key: &str) -> bool {
-    // Most tables are for MCP tools, and most calls are not.
-    if name.starts_with("mcp") && !key.starts_with("mcp") {
-        return false;
-    }
     name.eq_ignore_ascii_case(key)
         || (name.bytes().any(|byte| matches!(byte, b'*' | b'-'))
             && glob::matches(&tool_key(name), key))
@@ -308,6 +343,10 @@ impl Grammars for Tables {
         let mut known = self.grammars.borrow_mut();
         known.insert(name.to_owned(), grammar.clone());
         grammar
+    }
+
+    fn usual_program(&self, name: &str) -> Option<String> {
+        self.program_aliases(name).usual(name).map(str::to_owned)
     }
 }
 

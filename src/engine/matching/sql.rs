@@ -5,8 +5,10 @@ use crate::engine::context::Context;
 use crate::engine::hit::Certainty;
 use crate::languages::Command;
 use crate::languages::sql::{self, Statement};
+use crate::rulebook::Tables;
 use crate::rulebook::compiled::{CommandScope, LazyPattern};
 use crate::rulebook::program::Place;
+use crate::text::is_known;
 
 /// To SQLite and DuckDB, a database that ends with the process.
 const IN_MEMORY: &str = ":memory:";
@@ -61,6 +63,9 @@ fn first_match(scope: &CommandScope, all: impl IntoIterator<Item = Statement>) -
 fn client_certainty(context: &Context, command: &Command) -> Option<Certainty> {
     let grammar = &command.arguments.grammar;
     if grammar.sql.is_empty() && grammar.sends.is_empty() {
+        if !may_be_a_listed_client(command, context.tables) {
+            return None;
+        }
         return is_listed(context, context.book.settings.sql_clients(), command);
     }
     (!command.arguments.inert).then_some(if command.guessed {
@@ -68,6 +73,15 @@ fn client_certainty(context: &Context, command: &Command) -> Option<Certainty> {
     } else {
         Certainty::Surely
     })
+}
+
+/// A quick look that spares most calls from reading the list.
+fn may_be_a_listed_client(command: &Command, tables: &Tables) -> bool {
+    let aliases = tables.aliases_of(&command.program);
+    let own_names = [&command.program, command.arguments.usual_program()];
+    let mut names = aliases.iter().map(String::as_str).chain(own_names);
+    !is_known(&command.program)
+        || names.any(|name| tables.index.sql_clients.built_in_may_name(name, tables))
 }
 
 fn is_listed(context: &Context, list: &[LazyPattern], command: &Command) -> Option<Certainty> {

@@ -1,11 +1,11 @@
 //! Which cmdlet a name stands for, and which parameter each of its arguments belongs to.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::value::{self, Item, Value};
-use crate::rulebook::program::{Arg, Dialect, Grammar, Grammars, Opt, Program, read_arguments};
-use crate::text::strings::Strings;
+use crate::rulebook::program::{
+    Arg, Dialect, EVERY_PROGRAM, Grammar, Grammars, Opt, read_arguments,
+};
 
 /// The grammar whose `aliases` are those of the cmdlets.
 const ALIASES: &str = "get-alias";
@@ -104,15 +104,19 @@ impl Grammars for WithAlias<'_> {
         if self.alias == self.cmdlet {
             return self.grammars.grammar(name);
         }
-        if name == "*" {
-            let others = Strings(vec![self.alias.to_owned()]);
-            return Some(Rc::new(Grammar::new(Program {
-                aliases: BTreeMap::from([(self.cmdlet.to_owned(), others)]),
-                ..Program::default()
-            })));
+        // A cmdlet takes `--help` for an operand.
+        if name == EVERY_PROGRAM {
+            return None;
         }
         let is_hidden = name.split(' ').next() == Some(self.alias);
         self.grammars.grammar(name).filter(|_| !is_hidden)
+    }
+
+    fn usual_program(&self, name: &str) -> Option<String> {
+        if self.alias == self.cmdlet {
+            return self.grammars.usual_program(name);
+        }
+        (name == self.alias).then(|| self.cmdlet.to_owned())
     }
 }
 

@@ -1,8 +1,11 @@
 //! Two short forms of the programs that a rule names, by which a call passes over nearly every rule.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::programs::{pattern_names_program, plain_names};
+use crate::rulebook::entries::hash;
 use crate::rulebook::tables::Tables;
 use crate::text::{first_word, glob};
 
@@ -51,7 +54,7 @@ impl FromIterator<Self> for ProgramSet {
 }
 
 /// The programs that the patterns of an indexed rule name.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct IndexedPrograms<'a> {
     /// Four bytes of hash for each name. Some rules have hundreds.
     hashes: &'a [u8],
@@ -75,13 +78,17 @@ impl ProgramNames {
         }
     }
 
-    /// Adds a name, a glob or a list of a built-in rule, whose braces have been expanded.
-    pub fn add_expanded(&mut self, word: &str) {
-        if word.starts_with('@') || word.contains('*') {
-            self.others.extend([word, " "]);
-        } else {
-            self.hashes.extend(hash(word.as_bytes()).to_le_bytes());
+    /// The names, globs and lists of a built-in rule, whose braces have been expanded.
+    pub fn of_expanded(words: &BTreeSet<String>) -> Self {
+        let mut names = Self::default();
+        for word in words {
+            if word.starts_with('@') || word.contains('*') {
+                names.others.extend([word, " "]);
+            } else {
+                names.hashes.extend(hash(word.as_bytes()).to_le_bytes());
+            }
         }
+        names
     }
 
     pub fn indexed(&self) -> IndexedPrograms<'_> {
@@ -111,14 +118,6 @@ impl IndexedPrograms<'_> {
         let wanted = hash(program.as_bytes()).to_le_bytes();
         self.hashes.as_chunks().0.contains(&wanted)
     }
-}
-
-fn hash(program: &[u8]) -> u32 {
-    let mut hash = 0_u32;
-    for byte in program {
-        hash = hash.wrapping_mul(31).wrapping_add(u32::from(*byte));
-    }
-    hash
 }
 
 #[cfg(test)]

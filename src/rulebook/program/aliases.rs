@@ -1,6 +1,9 @@
 //! The other names of programs and subcommands. All names of one thing lead to its *usual* name:
 //! `npm i` to `npm install`, `docker rm` to `docker container rm`, and `python3` to `python`.
 
+use std::collections::BTreeMap;
+
+use crate::text::strings::Strings;
 use crate::text::{first_word, glob};
 
 /// The alias of a subcommand that may be left out, as `run` is in `pnpm lint`.
@@ -8,17 +11,30 @@ pub const ANY_OTHER_WORD: &str = "*";
 
 /// A table's `aliases`. Both kinds of name leave out the table's own.
 #[derive(Debug, Default)]
-pub struct Aliases(pub(super) Vec<Alias>);
+pub struct Aliases(Vec<Alias>);
 
 #[derive(Debug)]
-pub(super) struct Alias {
+pub struct Alias {
     pub usual: String,
     /// Globs.
     pub others: Vec<String>,
 }
 
 impl Aliases {
-    pub(super) fn usual(&self, name: &str) -> Option<&str> {
+    /// Takes the other names of each usual one.
+    pub fn new(written: BTreeMap<String, Strings>) -> Self {
+        let aliases = written.into_iter().map(|(usual, others)| Alias {
+            usual,
+            others: others.0,
+        });
+        Self(aliases.collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Alias> {
+        self.0.iter()
+    }
+
+    pub fn usual(&self, name: &str) -> Option<&str> {
         let is_it = |other: &String| glob::matches(other, name) && other != ANY_OTHER_WORD;
         let alias = self.0.iter().find(|alias| alias.others.iter().any(is_it))?;
         Some(&alias.usual)
@@ -49,7 +65,7 @@ impl Alias {
         self.names().map(|name| first_word(name))
     }
 
-    fn has_first_word(&self, word: &str) -> bool {
+    pub fn has_first_word(&self, word: &str) -> bool {
         self.names()
             .any(|name| glob::may_start_alike(name, word) && glob::matches(first_word(name), word))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::aliases::{Alias, Aliases};
+use super::aliases::Aliases;
 use super::connection::Connection;
 use super::declaration::{Declaration, Takes};
 use super::manifest::Manifest;
@@ -81,15 +81,11 @@ impl Grammar {
     pub fn new(program: Program) -> Self {
         let options = program.options.0.into_iter().map(Declaration::new);
         let replaces = program.replaces.0.into_iter().map(Placeholder::new);
-        let aliases = program.aliases.into_iter().map(|(usual, others)| Alias {
-            usual,
-            others: others.0,
-        });
         let mut grammar = Self {
             options: options.collect(),
             implied_options: Vec::new(),
             takes_next: selectors(&program.takes_next),
-            aliases: Aliases(aliases.collect()),
+            aliases: Aliases::new(program.aliases),
             alone: selectors(&program.alone),
             kinds: program.kinds.0,
             targets: program.targets,
@@ -228,13 +224,15 @@ pub trait Grammars {
     /// The grammar of a program, or of a subcommand such as `git push`. The name `*` holds for
     /// every program.
     fn grammar(&self, name: &str) -> Option<Rc<Grammar>>;
+
+    /// The usual name of a program, if `name` is another: `python` for `python3`.
+    fn usual_program(&self, name: &str) -> Option<String>;
 }
 
 /// The usual name of a program or a subcommand, if `name` is another.
 pub(super) fn usual_name(name: &str, grammars: &dyn Grammars) -> Option<String> {
     if !name.contains(' ') {
-        let every_program = grammars.grammar(EVERY_PROGRAM)?;
-        return every_program.aliases.usual(name).map(str::to_owned);
+        return grammars.usual_program(name);
     }
     name.rmatch_indices(' ').find_map(|(space, _)| {
         let (parent, rest) = (name.get(..space)?, name.get(space + 1..)?);
@@ -252,5 +250,10 @@ impl Grammars for TestGrammars {
     fn grammar(&self, name: &str) -> Option<Rc<Grammar>> {
         let mut tables: BTreeMap<String, Program> = toml::from_str(self.0).unwrap();
         Some(Rc::new(Grammar::new(tables.remove(name)?)))
+    }
+
+    fn usual_program(&self, name: &str) -> Option<String> {
+        let every_program = self.grammar(EVERY_PROGRAM)?;
+        every_program.aliases.usual(name).map(str::to_owned)
     }
 }

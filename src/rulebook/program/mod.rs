@@ -20,7 +20,7 @@ mod selector;
 mod usual;
 mod written;
 
-pub use aliases::ANY_OTHER_WORD;
+pub use aliases::{ANY_OTHER_WORD, Aliases};
 pub use arguments::{Arg, Arguments, Operand, Opt, program_name};
 pub use connection::Connection;
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::document::{Document, Span};
 use super::layer::Layer;
 use super::recover::{Recovered, Status, recover};
 use super::requires;
-use crate::rulebook::index::{self, RuleEntry};
+use crate::rulebook::index::RuleEntry;
 use crate::rulebook::written::File;
 use crate::text::path::FullPath;
 use crate::text::strings::Strings;
@@ -113,8 +113,8 @@ impl Source {
     /// The same file, as if it said only what `reduce` leaves of it.
     pub fn reduced_by(mut self, reduce: impl FnOnce(&File) -> File) -> Self {
         for entry in std::mem::take(&mut self.indexed).iter() {
-            let rule = Rc::new(index::decode(entry.body));
-            self.file.rule.insert(entry.id.to_owned(), rule);
+            let rule = Rc::new(entry.body.written());
+            self.file.rule.insert(entry.head.id.to_owned(), rule);
         }
         let file = reduce(&self.file);
         Self { file, ..self }
@@ -122,7 +122,7 @@ impl Source {
 
     /// The ids of its `[rule]` tables.
     pub fn rule_ids(&self) -> impl Iterator<Item = &str> {
-        let indexed = self.indexed.iter().map(|entry| entry.id);
+        let indexed = self.indexed.iter().map(|entry| entry.head.id);
         self.file.rule.keys().map(String::as_str).chain(indexed)
     }
 
@@ -131,7 +131,9 @@ impl Source {
     }
 
     pub fn has_indexed(&self, id: &str) -> bool {
-        let found = self.indexed.binary_search_by_key(&id, |entry| entry.id);
+        let found = self
+            .indexed
+            .binary_search_by_key(&id, |entry| entry.head.id);
         found.is_ok()
     }
 
