@@ -1,6 +1,6 @@
 //! Whether the tools that a rule names can do what its other keys speak of.
 
-use crate::rulebook::compiled::TextGlobs;
+use crate::rulebook::compiled::ToolGlobs;
 use crate::rulebook::written::Tool;
 use crate::rulebook::{Code, Fault, Rule, Tables, tool_key};
 use crate::text::glob;
@@ -13,7 +13,7 @@ pub struct Described {
 }
 
 /// The tools with a `[tool]` table that `globs` can match.
-pub fn described(globs: &TextGlobs, tables: &Tables) -> Vec<Described> {
+pub fn described(globs: &ToolGlobs, tables: &Tables) -> Vec<Described> {
     let mut found = Vec::new();
     let names = tables.tool_names().map(tool_key);
     for name in names.chain(globs.included().cloned()) {

@@ -10,6 +10,7 @@ use super::rule::{
     CommandScope, CompiledRule, Condition, Effect, FileScope, Lift, Response, Scope, TextTest,
 };
 use super::template::Template;
+use super::tool_globs::ToolGlobs;
 use super::validator::Validator;
 use crate::rulebook::program::Mode;
 use crate::rulebook::tables::{Tables, tool_key};
@@ -75,10 +76,10 @@ fn line_regexes(key: &Option<Strings>, tables: &Tables) -> Option<Vec<LazyRegex>
     })
 }
 
-fn tools(rule: &Rule, tables: &Tables) -> TextGlobs {
+fn tools(rule: &Rule, tables: &Tables) -> ToolGlobs {
     // `|` may stand both around a list and inside its items: `"Bash|@editors"`, `"Edit|Write"`.
     let items = tables.splice(&Vec::from_iter(rule.tools()));
-    TextGlobs::new(items.iter().flat_map(|item| item.split('|')).map(tool_key))
+    ToolGlobs::new(items.iter().flat_map(|item| item.split('|')).map(tool_key))
 }
 
 fn scope(rule: &Rule, commands: Option<CommandScope>, tables: &Tables) -> Scope {

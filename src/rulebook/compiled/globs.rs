@@ -9,7 +9,7 @@ pub struct Globs<G> {
     excluded: Vec<G>,
 }
 
-/// Over lines of text: tools, functions and facts.
+/// Over lines of text: functions and facts.
 pub type TextGlobs = Globs<String>;
 /// Over paths in a tool's input, such as `pages/0/content`.
 pub type FieldGlobs = Globs<FieldGlob>;
@@ -29,17 +29,28 @@ impl Glob for String {
 
 impl<G: Glob> Globs<G> {
     pub fn new<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> Self {
-        let (mut included, mut excluded) = (Vec::new(), Vec::new());
-        for item in items {
-            let (side, glob) = match item.as_ref().strip_prefix('!') {
-                Some(glob) => (&mut excluded, glob),
-                None => (&mut included, item.as_ref()),
-            };
+        Self::read_each(items, |glob, globs| {
             if glob.contains('{') {
                 let choices = braces::expand_glob(glob).unwrap_or_default();
-                side.extend(choices.iter().map(|choice| G::read(choice)));
+                globs.extend(choices.iter().map(|choice| G::read(choice)));
             } else {
-                side.push(G::read(glob));
+                globs.push(G::read(glob));
+            }
+        })
+    }
+}
+
+impl<G> Globs<G> {
+    /// `read` gets an item without its `!`, and the globs to which it is to be added.
+    pub(super) fn read_each<S: AsRef<str>>(
+        items: impl IntoIterator<Item = S>,
+        read: impl Fn(&str, &mut Vec<G>),
+    ) -> Self {
+        let (mut included, mut excluded) = (Vec::new(), Vec::new());
+        for item in items {
+            match item.as_ref().strip_prefix('!') {
+                Some(glob) => read(glob, &mut excluded),
+                None => read(item.as_ref(), &mut included),
             }
         }
         Self { included, excluded }
@@ -71,14 +82,6 @@ impl TextGlobs {
         self.select(
             |glob| matches_line(glob, &line),
             |glob| matches_line(glob, &line),
-        )
-    }
-
-    /// Matches one thing that has several names, all in lower case.
-    pub fn matches_one_of(&self, names: &[String]) -> bool {
-        self.select(
-            |glob| names.iter().any(|name| glob::matches(glob, name)),
-            |glob| names.iter().any(|name| glob::matches(glob, name)),
         )
     }
 }

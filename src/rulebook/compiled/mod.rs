@@ -13,6 +13,7 @@ mod programs;
 mod regex;
 mod rule;
 mod template;
+mod tool_globs;
 mod validator;
 
 pub use command_words::{CommandWords, names_an_option, script_words, slot_in};
@@ -28,4 +29,5 @@ pub use rule::{
     CommandScope, CompiledRule, Condition, Effect, FileScope, Lift, Response, Scope, TextTest,
 };
 pub use template::{PathPart, Slot, Template, pieces};
+pub use tool_globs::ToolGlobs;
 pub use validator::{Format, Runner, SHELL_CHECKER, Validator, takes_each_file};

@@ -5,14 +5,15 @@ use super::globs::{FieldGlobs, FileGlobs, TextGlobs};
 use super::pattern::LazyPattern;
 use super::regex::LazyRegex;
 use super::template::Template;
+use super::tool_globs::ToolGlobs;
 use super::validator::Validator;
 use crate::rulebook::program::Mode;
 use crate::rulebook::words::{Decision, Once};
 
 /// The fields are in the order in which the engine tries them, from the cheapest to the dearest.
 pub struct CompiledRule {
-    /// Globs over [tool keys](crate::rulebook::tool_key). `None` is any tool, or none at all.
-    pub tools: Option<TextGlobs>,
+    /// `None` is any tool, or none at all.
+    pub tools: Option<ToolGlobs>,
     pub scope: Scope,
     /// Its own folders, and those at the top of its file. Each must hold.
     pub within: Vec<FileGlobs>,
