@@ -13,17 +13,21 @@ mod rulebook;
 #[path = "src/text/mod.rs"]
 mod text;
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs, io};
 
+use regex::Regex;
+
 const USUAL_FUNCTIONS: &str = "link/usual-functions.txt";
+const USUAL_LIBC: &str = "link/usual-libc.txt";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=policies");
     println!("cargo::rerun-if-changed=Cargo.toml");
-    println!("cargo::rerun-if-changed={USUAL_FUNCTIONS}");
+    println!("cargo::rerun-if-changed=link");
     tell_linker()?;
     let mut format = DefaultHasher::new();
     for sources in ["Cargo.toml", "policies", "src/rulebook", "src/text"] {
@@ -54,7 +58,7 @@ fn tell_linker() -> Result<(), Box<dyn Error>> {
         }
         if env::var("PROFILE")? == "release" && has_default_linker() {
             let script = Path::new(&env::var("OUT_DIR")?).join("order.ld");
-            fs::write(&script, script_for(&fs::read_to_string(USUAL_FUNCTIONS)?))?;
+            fs::write(&script, ordering_script()?)?;
             println!("cargo::rustc-link-arg-bins=-T{}", script.display());
         }
     }
@@ -73,16 +77,26 @@ fn has_default_linker() -> bool {
     env::var("RUSTC_LINKER").is_err() && !flags.contains("link")
 }
 
-/// A linker script that puts these functions side by side. Scattered over the binary, they would
-/// have a call load nearly all of it.
-fn script_for(functions: &str) -> String {
-    let sections = functions
-        .lines()
-        .map(|name| format!("*(.text.{name} .text.unlikely.{name})\n"));
-    format!(
-        "SECTIONS {{ .text.usual : {{\n{}}} }} INSERT BEFORE .text;\n",
-        String::from_iter(sections)
-    )
+/// A linker script that puts the code of usual calls side by side. Scattered over the binary, it
+/// would have a call load nearly all of it.
+fn ordering_script() -> io::Result<String> {
+    let mut script = "SECTIONS { .text.usual : {\n".to_owned();
+    for member in fs::read_to_string(USUAL_LIBC)?.lines() {
+        script += &format!("*libc.a:{member}(.text .text.*)\n");
+    }
+    let functions = fs::read_to_string(USUAL_FUNCTIONS)?;
+    // The hash in a name changes with the compiler, the target and the version. Then the name without
+    // it still finds the function, along with the other instances of a generic one.
+    let hashes =
+        Regex::new("(17h)[0-9a-f]{16}E.*|(Cs)[0-9A-Za-z]+(_)").map_err(io::Error::other)?;
+    let without_hashes = hashes.replace_all(&functions, "$1$2*$3");
+    let mut listed = BTreeSet::new();
+    for name in functions.lines().chain(without_hashes.lines()) {
+        if listed.insert(name) {
+            script += &format!("*(.text.{name} .text.unlikely.{name})\n");
+        }
+    }
+    Ok(script + "} } INSERT BEFORE .text;\n")
 }
 
 /// Two builds that might read a rulebook differently must not share a cache.
