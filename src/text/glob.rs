@@ -37,10 +37,16 @@ pub fn may_start_alike(glob: &str, text: &str) -> bool {
     }
 }
 
+/// Those that start alike, as all for MCP tools do, mostly differ in their last.
+fn may_end_alike(glob: &str, text: &str) -> bool {
+    let wanted = glob.bytes().next_back().filter(u8::is_ascii_alphanumeric);
+    wanted.is_none() || wanted == text.bytes().next_back()
+}
+
 /// Whether `glob` matches all of `text`. Here `*` also crosses `/`.
 #[inline]
 pub fn matches(glob: &str, text: &str) -> bool {
-    may_start_alike(glob, text) && matches_in_full(glob, text)
+    may_start_alike(glob, text) && may_end_alike(glob, text) && matches_in_full(glob, text)
 }
 
 fn matches_in_full(mut glob: &str, mut text: &str) -> bool {
