@@ -5,6 +5,7 @@
 //! - It loosens no layer: the organisation's files, which a user can't edit, never go through it.
 //!   An entry that is damaged, or was made for another text, fails its checksum and is made anew.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::Path;
 use std::rc::Rc;
@@ -61,8 +62,8 @@ fn load(folder: &Path, document: Rc<Document>, layer: Layer) -> Source {
 fn stored_body(path: &Path, key: &str) -> Option<&'static [u8]> {
     // The rules borrow from it until the hook exits.
     let bytes = files::read(path, MOST_ENTRY_BYTES).ok()?.leak();
-    let (sum, body) = bytes.split_at_checked(key.len())?;
-    (sum == checksum(key, body).as_bytes()).then_some(body)
+    let (sum, body) = bytes.split_first_chunk()?;
+    (*sum == checksum(key, body)).then_some(body)
 }
 
 /// A file that can't be encoded gets an empty body, so that it is not tried on each call.
@@ -70,9 +71,13 @@ fn store_entry(path: &Path, key: &str, source: &Source) -> io::Result<()> {
     let replacement = store::Replacement::try_begin(path)?;
     let body = prepared::encode(source, built_in_index()).unwrap_or_default();
     store::expire_beside(path, LIFETIME);
-    replacement.finish(&[checksum(key, &body).as_bytes(), &body].concat())
+    replacement.finish(&[checksum(key, &body).as_slice(), &body].concat())
 }
 
-fn checksum(key: &str, body: &[u8]) -> String {
-    folders::digest([key.as_bytes(), body])
+/// It is against damage alone, since whoever can write an entry can work out any checksum. So it
+/// need not be SHA-256, which is slow on a processor that has no instructions for it.
+fn checksum(key: &str, body: &[u8]) -> [u8; 8] {
+    let mut hasher = DefaultHasher::new();
+    (key, body).hash(&mut hasher);
+    hasher.finish().to_le_bytes()
 }
