@@ -134,13 +134,41 @@ fn a_large_manifest_is_read_to_its_end() {
 }
 
 #[test]
+fn a_long_value_and_one_for_many_targets_are_filled_in() {
+    let sandbox = Sandbox::new();
+    let padding = "true; ".repeat(300);
+    sandbox.write(
+        "justfile",
+        format!("v := '{padding}{DROP}'\na:\n  {{{{v}}}}"),
+    );
+    let targets = numbered(1500, |n| format!("t{n} "));
+    sandbox.write("Makefile", format!("{targets}: V = {DROP}\nt1499:\n\t$(V)"));
+    for command in ["just", "make t1499"] {
+        capped(&sandbox, command).is("ask").says(DROP);
+    }
+}
+
+#[test]
+fn a_variable_that_names_itself_reaches_no_limit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Makefile", "A := 1\nA += $(A)\na:\n\techo $(A)");
+    capped(&sandbox, "make").is("pass");
+}
+
+#[test]
 fn each_limit_is_named() {
     let doubling = "A := x\n".to_owned() + &"A := $(A) $(A)\n".repeat(60) + "a:\n\ttrue";
     let targets = numbered(5100, |n| format!("t{n}: t{}\n", n + 1));
     let recipes = numbered(2100, |n| format!("t{n}: t{}\n", n + 1));
     let lines = "a:\n".to_owned() + &"\ttrue\n".repeat(2100);
     let recursion = "sh a.sh x$1; sh a.sh y$1".to_owned();
+    let nested = numbered(70, |n| format!("V{n} = $(V{})\n", n + 1)) + "a:\n\t$(V0)";
+    let arguments = format!("f = $(70)\na:\n\t$(call f{}{DROP})", ",".repeat(70));
+    let long_name = format!("a: {0}\n{0}:\n\t{DROP}", "b".repeat(300));
     for (file, text, command, limit) in [
+        ("Makefile", nested, "make", "64 levels of variables"),
+        ("Makefile", arguments, "make", "64 arguments"),
+        ("Makefile", long_name, "make", "255 bytes"),
         ("Makefile", doubling, "make", "8 MiB of expanded variables"),
         ("Makefile", targets, "make", "5,000 targets"),
         ("Makefile", lines, "make", "2,000 scripts or recipe lines"),

@@ -85,11 +85,17 @@ fn in_files(own_settings: Option<FullPath>, name: &str, disk: &dyn Disk) -> Opti
         }
         let text = disk.read(&file).unwrap_or_default();
         let mut found = None;
-        for (line, section, key, value) in settings(&text) {
-            if section == "alias" && key.eq_ignore_ascii_case(name) {
+        for Setting {
+            line,
+            section,
+            key,
+            value,
+        } in settings(&text)
+        {
+            if section == Section::Alias && key.eq_ignore_ascii_case(name) {
                 let file = Some(file.clone());
                 found = Some(Alias { file, line, value });
-            } else if section.starts_with("include") && key == "path" {
+            } else if section == Section::Include && key.eq_ignore_ascii_case("path") {
                 waiting.push(match (value.strip_prefix("~/"), disk.home()) {
                     (Some(rest), Some(home)) => home.join(rest),
                     _ => file.parent().join(&value),
@@ -103,14 +109,38 @@ fn in_files(own_settings: Option<FullPath>, name: &str, disk: &dyn Disk) -> Opti
     None
 }
 
-/// Each setting's line, section in lower case, key and value.
-fn settings(text: &str) -> Vec<(usize, String, String, String)> {
-    let (mut all, mut section) = (Vec::new(), String::new());
-    let mut lines = text.lines().enumerate();
-    while let Some((index, line)) = lines.next() {
+struct Setting<'a> {
+    line: usize,
+    section: Section,
+    key: &'a str,
+    value: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Alias,
+    /// `[include]`, or `[includeIf "…"]` whatever its condition.
+    Include,
+    Other,
+}
+
+impl Section {
+    fn named(header: &str) -> Self {
+        match header.trim().to_lowercase().as_str() {
+            "alias" => Self::Alias,
+            name if name.starts_with("include") => Self::Include,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn settings(text: &str) -> Vec<Setting<'_>> {
+    let (mut all, mut section) = (Vec::new(), Section::Other);
+    let mut lines = text.lines().zip(1..);
+    while let Some((line, number)) = lines.next() {
         let mut line = line.trim();
         if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            section = crate::text::shorten(header.trim(), 16).to_lowercase();
+            section = Section::named(header);
             line = rest;
         }
         let Some((key, value)) = line
@@ -122,14 +152,14 @@ fn settings(text: &str) -> Vec<(usize, String, String, String)> {
         let mut value = value.to_owned();
         while value.ends_with('\\') {
             value.pop();
-            value += lines.next().map_or("", |(_, next)| next);
+            value += lines.next().map_or("", |(next, _)| next);
         }
-        all.push((
-            index + 1,
-            section.clone(),
-            key.trim().to_owned(),
-            decoded(&value),
-        ));
+        all.push(Setting {
+            line: number,
+            section,
+            key: key.trim(),
+            value: decoded(&value),
+        });
     }
     all
 }
@@ -164,7 +194,7 @@ mod tests {
             ("/main/.git/worktrees/p/commondir", "../..\n"),
             (
                 "/main/.git/config",
-                "[Alias]\n\tRedo = reset \\\n--hard ; why\n[include]\npath = ../more",
+                "[Alias]\n\tRedo = reset \\\n--hard ; why\n[include]\nPath = ../more",
             ),
             (
                 "/main/more",

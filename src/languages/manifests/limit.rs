@@ -20,4 +20,8 @@ pub enum Limit {
     Targets,
     #[error("8 MiB of expanded variables")]
     Expansion,
+    #[error("64 levels of variables, or 64 arguments of a `call`")]
+    Variables,
+    #[error("255 bytes for the name of a prerequisite")]
+    Name,
 }

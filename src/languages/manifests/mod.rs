@@ -5,8 +5,8 @@ mod git_alias;
 mod just;
 mod limit;
 mod make;
-mod make_variables;
 mod package_json;
+mod recipe;
 
 use std::rc::Rc;
 

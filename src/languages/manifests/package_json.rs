@@ -2,72 +2,61 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Disk, Limit, MOST_TASKS, Request, Task};
 use crate::languages::analysis::Arg;
-use crate::text::glob;
 use crate::text::path::{self, FullPath};
+use crate::text::{glob, json};
 
-const NAME: &str = "package.json";
+pub const NAME: &str = "package.json";
 const RUNNER_PREFIXES: [&str; 4] = ["npm:", "pnpm:", "yarn:", "bun:"];
 /// How deep a workspace's `**` is looked into.
 const DEPTHS: [&str; 3] = ["*", "*/*", "*/*/*"];
 
+/// The keys that are needed. Passing over the others saves time, since dependencies are most of a
+/// manifest. Each takes any value, so that an odd `name` does not hide the scripts.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Keys {
+    name: Value,
+    scripts: Value,
+    workspaces: Value,
+}
+
+impl Keys {
+    fn read(text: &str) -> Option<Self> {
+        if let Ok(keys) = serde_json::from_str(text) {
+            return Some(keys);
+        }
+        // serde refuses a second `"scripts"`, where npm takes the later one, as a `Value` does.
+        serde_json::from_value(json::parse(text).ok()?).ok()
+    }
+}
+
 struct Package {
     file: FullPath,
     text: String,
-    json: Value,
+    keys: Keys,
     /// The line of each key of `"scripts"`.
     lines: OnceCell<BTreeMap<String, usize>>,
-}
-
-/// A manifest without its dependencies, which are most of it.
-struct Wanted(Value);
-
-impl<'de> Deserialize<'de> for Wanted {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Value::Null))
-    }
-}
-
-impl<'de> Visitor<'de> for Wanted {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self, A::Error> {
-        let mut wanted = Map::new();
-        while let Some(key) = entries.next_key::<String>()? {
-            if key == "dependencies" || key.ends_with("Dependencies") {
-                entries.next_value::<IgnoredAny>()?;
-            } else {
-                wanted.insert(key, entries.next_value()?);
-            }
-        }
-        Ok(Self(wanted.into()))
-    }
 }
 
 impl Package {
     fn read(file: FullPath, disk: &dyn Disk) -> Option<Self> {
         let text = disk.read(&file)?;
-        let Wanted(json) = serde_json::from_str(&text).ok()?;
         Some(Self {
             file,
+            keys: Keys::read(&text)?,
             text,
-            json,
             lines: OnceCell::new(),
         })
     }
 
     fn script(&self, name: &str, arguments: &[Arg]) -> Option<Task> {
-        let script = self.json.get("scripts")?.get(name)?.as_str()?;
+        let script = self.keys.scripts.get(name)?.as_str()?;
         Some(Task {
             name: name.to_owned(),
             file: Some(self.file.clone()),
@@ -81,20 +70,7 @@ impl Package {
     }
 
     fn line_of(&self, script: &str) -> usize {
-        let lines = self.lines.get_or_init(|| {
-            let (mut keys, lines) = (BTreeMap::new(), self.text.lines().zip(1..));
-            for (line, number) in lines.skip_while(|(line, _)| !line.contains("\"scripts\"")) {
-                if line.trim_start().starts_with('}') {
-                    break;
-                }
-                let before_colons = line.split_inclusive("\":");
-                for piece in before_colons.filter_map(|piece| piece.strip_suffix("\":")) {
-                    let key = piece.rsplit('"').next().unwrap_or(piece);
-                    keys.entry(key.to_owned()).or_insert(number);
-                }
-            }
-            keys
-        });
+        let lines = self.lines.get_or_init(|| lines_of_scripts(&self.text));
         lines.get(script).copied().unwrap_or(1)
     }
 
@@ -104,7 +80,7 @@ impl Package {
         let wanted = runners
             .find_map(|prefix| word.strip_prefix(prefix))
             .unwrap_or(word);
-        let scripts = self.json.get("scripts").and_then(Value::as_object);
+        let scripts = self.keys.scripts.as_object();
         let names = scripts.into_iter().flat_map(|scripts| scripts.keys());
         names
             .filter(|name| glob::matches(wanted, name))
@@ -122,7 +98,7 @@ impl Package {
             .trim_start_matches("...")
             .trim_end_matches("...")
             .trim_matches(['^', '{', '}']);
-        let name = self.json.get("name").and_then(Value::as_str).unwrap_or("");
+        let name = self.keys.name.as_str().unwrap_or("");
         let (folder, wanted) = (self.file.parent(), from.join(filter));
         glob::matches(filter, name)
             || filter == path::name(name)
@@ -131,28 +107,27 @@ impl Package {
     }
 }
 
+/// Found by the text, since a parsed value does not know its place. It only serves a message.
+fn lines_of_scripts(text: &str) -> BTreeMap<String, usize> {
+    let (mut keys, lines) = (BTreeMap::new(), text.lines().zip(1..));
+    for (line, number) in lines.skip_while(|(line, _)| !line.contains("\"scripts\"")) {
+        if line.trim_start().starts_with('}') {
+            break;
+        }
+        let before_colons = line.split_inclusive("\":");
+        for piece in before_colons.filter_map(|piece| piece.strip_suffix("\":")) {
+            let key = piece.rsplit('"').next().unwrap_or(piece);
+            keys.entry(key.to_owned()).or_insert(number);
+        }
+    }
+    keys
+}
+
 pub fn tasks(request: &Request) -> Vec<Task> {
     let Some(first) = request.words.first() else {
         return Vec::new();
     };
-    let mut tasks = Vec::new();
-    // In `concurrently 'npm run api' vite`, a word with a space is a command of its own.
-    for script in request
-        .words
-        .iter()
-        .filter(|word| request.has_many_tasks && word.contains(' '))
-    {
-        tasks.push(Task {
-            name: script.clone(),
-            file: None,
-            line: 0,
-            script: script.clone(),
-            definition: script.as_str().into(),
-            arguments: Vec::new(),
-            folder: request.command.folder.clone(),
-            is_alias: false,
-        });
-    }
+    let mut tasks = commands_among_words(request);
     let mut options = request.manifest.alone.iter();
     let is_alone = options.any(|option| request.command.arguments.has(option));
     for package in packages(request) {
@@ -179,6 +154,23 @@ pub fn tasks(request: &Request) -> Vec<Task> {
         }
     }
     tasks
+}
+
+/// In `concurrently 'npm run api' vite`, a word with a space is a command of its own.
+fn commands_among_words(request: &Request) -> Vec<Task> {
+    let words = request.words.iter();
+    let scripts = words.filter(|word| request.has_many_tasks && word.contains(' '));
+    let tasks = scripts.map(|script| Task {
+        name: script.clone(),
+        file: None,
+        line: 0,
+        script: script.clone(),
+        definition: script.as_str().into(),
+        arguments: Vec::new(),
+        folder: request.command.folder.clone(),
+        is_alias: false,
+    });
+    tasks.collect()
 }
 
 /// npm takes the options before a `--` for its own. The others hand on all that follows the name.
@@ -247,7 +239,7 @@ fn workspace_globs(folder: &FullPath, disk: &dyn Disk) -> Option<Vec<String>> {
         return Some(listed_packages(&yaml));
     }
     let package = Package::read(folder.join(NAME), disk)?;
-    let workspaces = package.json.get("workspaces")?;
+    let workspaces = &package.keys.workspaces;
     let globs = workspaces
         .get("packages")
         .unwrap_or(workspaces)
@@ -295,6 +287,16 @@ mod tests {
             ["before", "own -v", "after"]
         );
         assert_eq!(scripts("npm run b", &files), [""; 0]);
+    }
+
+    #[test]
+    fn a_repeated_key_or_an_odd_value_hides_no_script() {
+        for json in [
+            r#"{"scripts": {"a": "old"}, "scripts": {"a": "own"}}"#,
+            r#"{"name": 1, "workspaces": null, "scripts": {"a": "own", "b": []}}"#,
+        ] {
+            assert_eq!(scripts("npm run a", &[("package.json", json)]), ["own"]);
+        }
     }
 
     #[test]
