@@ -6,6 +6,7 @@ use super::context::Context;
 use super::hit::{Certainty, Hit};
 use super::input::{NestedJson, as_line, each_scalar};
 use super::loss::stake;
+use super::routes::inner::Owner;
 use super::routes::route::Route;
 use super::{branches, history, surroundings, target};
 use crate::rulebook::compiled::{
@@ -40,11 +41,8 @@ pub fn look_up(context: &Context, name: &FactName, hit: &Hit) -> Option<Lines> {
     let lines = match name {
         FactName::Problem => analysis.problem.iter().map(ToString::to_string).collect(),
         FactName::Unknown => [&analysis.unknown[..], &context.found().unseen].concat(),
-        FactName::Unfollowed | FactName::UnfollowedOwn => {
-            let own = *name == FactName::UnfollowedOwn;
-            let unfollowed = context.unfollowed.get();
-            unfollowed.map_or_else(Vec::new, |all| all.lines(command, own))
-        }
+        FactName::Unfollowed => unfollowed(context, command, Owner::Team),
+        FactName::UnfollowedOwn => unfollowed(context, command, Owner::Agent),
         FactName::Route => Vec::from_iter(context.route.map(Route::describe)),
         FactName::Edited => return Some(history::edited(context, command)),
         FactName::Passed => history::passed(context, command),
@@ -65,6 +63,11 @@ pub fn look_up(context: &Context, name: &FactName, hit: &Hit) -> Option<Lines> {
         },
     };
     Some(Lines::Known(lines))
+}
+
+fn unfollowed(context: &Context, command: Option<usize>, owner: Owner) -> Vec<String> {
+    let all = context.unfollowed.get();
+    all.map_or_else(Vec::new, |all| all.lines(command, owner))
 }
 
 fn default_fact(context: &Context, fact: DefaultFact, hit: &Hit) -> Lines {

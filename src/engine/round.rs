@@ -107,14 +107,8 @@ impl<'a> Round<'a, '_> {
     }
 
     fn note(&self, gap: &Gap) {
-        let route = self.context.route;
-        if route.is_some_and(Route::is_foreign) {
-            return;
-        }
-        let command = route.map_or(gap.command, Route::first_command);
-        let is_in_own_script = || route.is_none_or(Route::is_agents_own);
         let mut unfollowed = self.spent.unfollowed.borrow_mut();
-        unfollowed.add(command, gap, &self.context.finder(), &is_in_own_script);
+        unfollowed.add(gap, self.context.route, &self.context.finder());
     }
 
     /// The rules on what was not followed come last, since only now is that known.

@@ -17,6 +17,7 @@ pub mod environment;
 mod fish;
 mod inline;
 pub mod manifests;
+pub mod mentions;
 pub mod patch;
 pub mod patch_edits;
 mod powershell;

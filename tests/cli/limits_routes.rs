@@ -70,6 +70,63 @@ fn past_a_limit_own_code_asks_and_committed_code_gets_one_note() {
 }
 
 #[test]
+fn changed_code_behind_committed_code_that_is_left_out_asks() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("sh a.sh", "a.sh"),
+        (r#""$(dirname "$0")/bin/b""#, "bin/b"),
+        ("cd tools && python3 c.py", "tools/c.py"),
+        (". $ROOT/lib/between", "lib/d.sh"),
+        ("make reset", "Makefile"),
+    ];
+    let calls = cases.map(|(call, _)| call).join("\n");
+    let padding = "echo padding\n".repeat(90_000);
+    sandbox.write("ci.sh", format!("{padding}lint src/e.py\n{calls}"));
+    sandbox.write("lib/between", "./d.sh");
+    for file in cases.map(|(_, file)| file) {
+        sandbox.write(file, "#!/bin/sh\n");
+    }
+    commit(&sandbox);
+    // Neither is run.
+    sandbox.write("src/e.py", "");
+    sandbox.write("other.sh", DROP);
+    capped(&sandbox, "sh ci.sh").is("inform");
+    capped(&sandbox, "echo true > a.sh; sh ci.sh").is("ask");
+    for (_, file) in cases {
+        sandbox.write(file, "#!/bin/sh\n# changed\n");
+        let gap = format!("{file} by way of ci.sh: over the limit of 1 MiB");
+        capped(&sandbox, "sh ci.sh").is("ask").says(&gap);
+        commit(&sandbox);
+    }
+}
+
+#[test]
+fn a_changed_script_asks_behind_every_kind_of_limit() {
+    for (file, text, command) in [
+        ("a.sh", "true\n".repeat(7000) + "sh z.sh", "sh a.sh"),
+        ("a.sh", "sh b.sh\n".repeat(1000) + "sh z.sh", "sh a.sh"),
+        (
+            "Makefile",
+            format!("a:\n{}\tsh z.sh", "\ttrue\n".repeat(2100)),
+            "make",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, text);
+        sandbox.write("b.sh", "true");
+        commit(&sandbox);
+        sandbox.write("z.sh", DROP);
+        capped(&sandbox, command).is("ask").says("z.sh by way of");
+    }
+    let sandbox = chain(67);
+    commit(&sandbox);
+    sandbox.write("s67.sh", "true");
+    capped(&sandbox, "sh s1.sh")
+        .is("ask")
+        .says("s67.sh by way of s65.sh");
+}
+
+#[test]
 fn an_exception_for_the_command_lifts_the_ask() {
     let sandbox = Sandbox::with("allow = ['psql -f dump.sql']");
     for name in ["dump.sql", "other.sql", "ignored.sql"] {

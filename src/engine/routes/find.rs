@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::inner::{Inner, Opened, Source};
-use super::limit::{Gap, Limit, MOST_BYTES, MOST_FOLLOWED, MOST_PIECES};
+use super::limit::{Code, Gap, Limit, MOST_BYTES, MOST_FOLLOWED, MOST_PIECES};
 use crate::engine::locations::Locations;
 use crate::engine::world::World;
 use crate::languages::manifests::{self, Disk, Task};
@@ -46,10 +46,13 @@ impl Finder<'_> {
                 continue;
             }
             if let Some(limit) = reached {
+                let line = self.analysis.line(command);
                 found.gaps.push(Gap {
                     command: index,
-                    label: shorten(&self.analysis.line(command), 100),
+                    label: shorten(&line, 100),
                     file: None,
+                    code: Code::Text(line),
+                    folder: command.folder.clone(),
                     limit,
                 });
                 continue;
@@ -84,10 +87,13 @@ impl Finder<'_> {
     }
 
     fn gap_in(&self, file: &FullPath, command: usize, limit: Limit) -> Gap {
+        let runner = self.analysis.commands.get(command);
         Gap {
             command,
             label: self.locations.show(file),
             file: Some(file.clone()),
+            code: Code::InFile,
+            folder: runner.map_or_else(|| file.parent(), |runner| runner.folder.clone()),
             limit,
         }
     }
@@ -201,7 +207,7 @@ impl Finder<'_> {
     }
 
     /// What a file holds when `command` runs, and how many callers back the script is that wrote it.
-    fn content(&self, path: &FullPath, command: usize) -> (Content, usize) {
+    pub fn content(&self, path: &FullPath, command: usize) -> (Content, usize) {
         match (
             script_files::content(self.analysis, path, command),
             self.caller,
@@ -214,7 +220,7 @@ impl Finder<'_> {
         }
     }
 
-    fn appended(&self, to: Option<FullPath>, text: &str) -> String {
+    pub fn appended(&self, to: Option<FullPath>, text: &str) -> String {
         to.and_then(|path| self.read(&path)).unwrap_or_default() + text
     }
 

@@ -4,18 +4,19 @@
 use std::collections::BTreeMap;
 
 use super::find::Finder;
+use super::inner::Owner;
 use super::limit::Gap;
-use crate::text::path::FullPath;
-
-/// How many of a command's changed files git is asked about. One that it does not ignore settles it.
-const MOST_ASKED: usize = 20;
+use super::owners::Owners;
+use super::route::Route;
+use super::search::Search;
 
 /// The gaps of a call, summed up for each of the agent's commands and each limit.
 #[derive(Clone, Default)]
 pub struct Unfollowed {
-    /// By the command, whether the code is the agent's own, and the limit in words.
-    groups: BTreeMap<(usize, bool, String), Group>,
-    asked: usize,
+    /// By the command, whose the code is, and the limit in words.
+    groups: BTreeMap<(usize, Owner, String), Group>,
+    owners: Owners,
+    search: Search,
 }
 
 #[derive(Clone)]
@@ -25,50 +26,33 @@ struct Group {
 }
 
 impl Unfollowed {
-    /// `command` is the agent's, which leads to `gap`. The script there may be the agent's own.
-    pub fn add(
-        &mut self,
-        command: usize,
-        gap: &Gap,
-        finder: &Finder,
-        is_in_own_script: &dyn Fn() -> bool,
-    ) {
-        let is_own = match &gap.file {
-            Some(file) => self.is_own(file, gap.command, finder),
-            None => Some(is_in_own_script()),
+    /// `route` leads to the script that has the gap, unless that is the agent's command itself.
+    pub fn add(&mut self, gap: &Gap, route: Option<&Route>, finder: &Finder) {
+        if route.is_some_and(Route::is_foreign) {
+            return;
+        }
+        let command = route.map_or(gap.command, Route::first_command);
+        let mut owner = match &gap.file {
+            Some(file) => self.owners.of(file, gap.command, finder),
+            None => route.map_or(Owner::Agent, Route::owner),
         };
-        if let Some(is_own) = is_own {
-            let key = (command, is_own, gap.limit.to_string());
-            let group = self.groups.entry(key).and_modify(|one| one.others += 1);
-            group.or_insert_with(|| Group {
-                first_label: gap.label.clone(),
-                others: 0,
-            });
+        let mut label = gap.label.clone();
+        if owner == Owner::Other {
+            return;
         }
-    }
-
-    /// `None` for a file that git ignores, since no rule would hold there.
-    fn is_own(&mut self, file: &FullPath, command: usize, finder: &Finder) -> Option<bool> {
-        let world = finder.world;
-        if finder.is_rewritten(file, command) {
-            return Some(true);
+        if owner == Owner::Team
+            && let Some(own) = self
+                .search
+                .own_code_behind(command, gap, finder, &mut self.owners)
+        {
+            owner = Owner::Agent;
+            label = format!("{} by way of {label}", finder.locations.show(&own));
         }
-        if world.is_as_committed(file) {
-            return Some(false);
-        }
-        let Some(real) = finder.followable(file) else {
-            return Some(false);
-        };
-        if world.is_as_committed(&real) {
-            return Some(false);
-        }
-        self.asked += 1;
-        if self.asked > MOST_ASKED {
-            return Some(self.groups.keys().any(|(_, is_own, _)| *is_own));
-        }
-        let is_ignored =
-            world.checkout_around(&real.parent()).is_some() && !world.would_track(&real);
-        (!is_ignored).then_some(true)
+        let group = self.groups.entry((command, owner, gap.limit.to_string()));
+        group.and_modify(|one| one.others += 1).or_insert(Group {
+            first_label: label,
+            others: 0,
+        });
     }
 
     pub fn commands(&self) -> Vec<usize> {
@@ -78,10 +62,10 @@ impl Unfollowed {
     }
 
     /// For one command, or for all. Such as `a.sh and 3 more: over the limit of 64 levels`.
-    pub fn lines(&self, command: Option<usize>, own: bool) -> Vec<String> {
+    pub fn lines(&self, command: Option<usize>, wanted_owner: Owner) -> Vec<String> {
         let mut lines = Vec::new();
-        for ((index, is_own, limit), group) in &self.groups {
-            if *is_own == own && command.is_none_or(|wanted| wanted == *index) {
+        for ((index, owner, limit), group) in &self.groups {
+            if *owner == wanted_owner && command.is_none_or(|wanted| wanted == *index) {
                 let more = match group.others {
                     0 => String::new(),
                     count => format!(" and {count} more"),

@@ -30,6 +30,16 @@ pub enum Source {
     Task(Task),
 }
 
+/// Whose a piece of code is, which decides the rules that hold in it.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Owner {
+    Agent,
+    /// It is as git holds it.
+    Team,
+    /// git ignores it.
+    Other,
+}
+
 /// What the disk has where a text file should be.
 pub enum Opened {
     Text(String),

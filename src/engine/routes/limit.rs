@@ -43,7 +43,17 @@ pub struct Gap {
     pub label: String,
     /// The file that holds it. `None` if it is part of the script that runs it.
     pub file: Option<FullPath>,
+    pub code: Code,
+    /// Where it runs.
+    pub folder: FullPath,
     pub limit: Limit,
+}
+
+/// What a [`Gap`] leaves out.
+pub enum Code {
+    Text(String),
+    /// Any part of its file.
+    InFile,
 }
 
 impl Gap {
@@ -57,6 +67,8 @@ impl Gap {
             command: inner.command,
             label: inner.label.clone(),
             file,
+            code: Code::Text(inner.text.clone()),
+            folder: inner.folder.clone(),
             limit,
         }
     }

@@ -12,5 +12,7 @@ pub mod find;
 pub mod gaps;
 pub mod inner;
 pub mod limit;
+mod owners;
 pub mod route;
+mod search;
 pub mod spent;

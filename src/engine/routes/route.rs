@@ -3,21 +3,13 @@
 use std::cell::OnceCell;
 
 use super::find::{Finder, Reader};
-use super::inner::{Committed, Inner, Source};
+use super::inner::{Committed, Inner, Owner, Source};
 use super::limit::MOST_DEPTH;
 use crate::languages::effects;
 use crate::languages::manifests::{self, Disk, Task};
 use crate::rulebook::Rule;
 use crate::text::path::FullPath;
 use crate::text::shorten;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Owner {
-    Agent,
-    /// It is as git holds it.
-    Team,
-    Other,
-}
 
 pub struct Route<'a> {
     pub before: Option<&'a Route<'a>>,
@@ -125,7 +117,7 @@ impl<'a> Route<'a> {
         parts.join(" > ")
     }
 
-    fn owner(&self) -> Owner {
+    pub fn owner(&self) -> Owner {
         *self.owner.get_or_init(|| match &self.inner.source {
             Source::Written { callers_back } => {
                 let writer = self.steps().nth(callers_back + 1);

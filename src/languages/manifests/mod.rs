@@ -116,6 +116,16 @@ pub fn tasks(command: &Command, grammars: &dyn Grammars, disk: &dyn Disk) -> Vec
     tasks
 }
 
+/// What a manifest is called where no option names it. git's settings are no file of the project.
+pub fn usual_names(format: ManifestFormat) -> &'static [&'static str] {
+    match format {
+        ManifestFormat::PackageJson => &[package_json::NAME],
+        ManifestFormat::Makefile => &make::NAMES,
+        ManifestFormat::Justfile => &just::NAMES,
+        ManifestFormat::GitConfig => &[],
+    }
+}
+
 fn usual_operands(command: &Command) -> Vec<String> {
     let words = Usual::of(&command.arguments, &command.words).words;
     words.into_iter().map(|word| word.text).collect()
