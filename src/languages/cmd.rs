@@ -27,10 +27,14 @@ pub struct Line {
 }
 
 impl Line {
+    fn is_of(&self, program: &str) -> bool {
+        self.words
+            .first()
+            .is_some_and(|word| word.eq_ignore_ascii_case(program))
+    }
+
     /// The words of the command itself, past the head of an `if` or a `for`.
     pub fn command(&self) -> &[String] {
-        let is_one_of =
-            |word: &str, names: &[&str]| names.iter().any(|one| one.eq_ignore_ascii_case(word));
         let mut words = self.words.as_slice();
         loop {
             words = match words {
@@ -52,6 +56,10 @@ impl Line {
             };
         }
     }
+}
+
+fn is_one_of(word: &str, names: &[&str]) -> bool {
+    names.iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
 /// The script in `cmd /c rd "a b"`, whose caller puts quotes around a word with blanks.
@@ -109,8 +117,7 @@ impl Lexer<'_> {
             ':' if is_first => self.skip_line(),
             ' ' | '\t' | '\r' | ',' => {
                 self.end_word();
-                if matches!(self.line.words.as_slice(), [only] if only.eq_ignore_ascii_case("rem"))
-                {
+                if self.line.words.len() == 1 && self.line.is_of("rem") {
                     self.line.words.clear();
                     self.skip_line();
                 }
@@ -119,14 +126,7 @@ impl Lexer<'_> {
             '&' if self.skip('&') => self.end_line(Link::And),
             '|' if !self.skip('|') => self.end_line(Link::Pipe),
             // In `echo a (b)`, a bracket is text.
-            '(' if self
-                .line
-                .words
-                .first()
-                .is_some_and(|one| one.eq_ignore_ascii_case("echo")) =>
-            {
-                self.push('(')
-            }
+            '(' if self.line.is_of("echo") => self.push('('),
             '&' | '|' | '\n' | '(' | ')' => self.end_line(Link::None),
             _ => self.push(character),
         }
@@ -197,20 +197,17 @@ impl Lexer<'_> {
 /// `/c/a` is left alone, since Git Bash spells a path so.
 fn glued_switches(word: &str) -> Option<Vec<String>> {
     let (name, switches) = word.split_once('/')?;
-    let is_switch = |one: &str| matches!(one.to_ascii_lowercase().as_str(), "s" | "q" | "f" | "y");
-    let takes_switches = matches!(
-        &*name.to_ascii_lowercase(),
-        "" | "rd" | "rmdir" | "del" | "erase"
-    );
-    if !takes_switches || !switches.split('/').all(is_switch) {
+    let takes_switches = is_one_of(name, &["", "rd", "rmdir", "del", "erase"]);
+    if !takes_switches
+        || !switches
+            .split('/')
+            .all(|one| is_one_of(one, &["s", "q", "f", "y"]))
+    {
         return None;
     }
-    let name = Some(name.to_owned()).filter(|name| !name.is_empty());
-    Some(
-        name.into_iter()
-            .chain(switches.split('/').map(|one| format!("/{one}")))
-            .collect(),
-    )
+    let mut words = Vec::from_iter((!name.is_empty()).then(|| name.to_owned()));
+    words.extend(switches.split('/').map(|one| format!("/{one}")));
+    Some(words)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::text::{UNKNOWN, is_known, shorten};
+use crate::text::{UNKNOWN, is_known, is_unknown, shorten};
 
 /// How many characters are kept of how an unknown was written.
 const LONGEST_WRITTEN: usize = 400;
@@ -52,6 +52,11 @@ impl Unknowns {
     fn written(&self, number: usize) -> Option<&str> {
         Some(self.written.get(number.checked_sub(1)?)?)
     }
+}
+
+/// A word for another script, in which the unknowns of this one have no names.
+pub fn nameless(text: &str) -> String {
+    text.replace(is_unknown, UNKNOWN.encode_utf8(&mut [0; 4]))
 }
 
 #[cfg(test)]

@@ -64,8 +64,8 @@ impl Given {
     }
 }
 
-/// `name` is in lower case.
-pub fn is_cmdlet(name: &str) -> bool {
+/// Whether `name`, in lower case, is a cmdlet's though no grammar says so, as `get-date` is.
+pub fn has_cmdlet_verb(name: &str) -> bool {
     let (verb, noun) = name.split_once('-').unwrap_or(("", ""));
     VERBS.split(' ').any(|known| known == verb)
         && noun.chars().all(|one| one.is_ascii_alphanumeric())
@@ -213,6 +213,11 @@ impl Bound {
     /// PowerShell does.
     pub fn take(&mut self, names: &[&str]) -> Option<Value> {
         self.entries.remove(self.position(names)?).value
+    }
+
+    /// The same as one text, which is empty if there is none.
+    pub fn take_text(&mut self, names: &[&str]) -> String {
+        value::joined(&self.take(names).unwrap_or_default(), " ")
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Item> {

@@ -87,8 +87,35 @@ pub fn unknown() -> Value {
     vec![Item::unknown()]
 }
 
+pub fn narrowed(value: Value) -> Value {
+    value.into_iter().map(Item::narrowed).collect()
+}
+
 pub fn joined(value: &[Item], separator: &str) -> String {
     Vec::from_iter(value.iter().map(Item::text)).join(separator)
+}
+
+/// What a [`Value`] of one item does not show: `'a' + 'b'` is `'ab'`, and `@('a') + 'b'` has two items.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Single,
+    List,
+}
+
+/// `left + right`, where `left` has this shape.
+pub fn add(mut left: Value, right: Value, shape: Shape) -> Value {
+    if shape == Shape::List {
+        return [left, right].concat();
+    }
+    match (left.as_mut_slice(), right.as_slice()) {
+        ([Item::Table(entries)], [Item::Table(more)]) => entries.extend_from_slice(more),
+        // After `$count += 1` in a loop, it stays one unknown and does not grow by a `1` each pass.
+        ([Item::Number(_)], _) => return unknown(),
+        ([only], [Item::Number(_)]) if only.is_opaque() => return unknown(),
+        ([only], _) => return text(only.text() + &joined(&right, " ")),
+        _ => left.extend(right),
+    }
+    left
 }
 
 /// Whether it is true, if that is known.

@@ -3,6 +3,14 @@
 use super::cursor::{Parsed, Parser, ends_word, is_dash, is_double_quote, is_line_break, is_quote};
 use super::tree::{Argument, Call, Expression, Redirect, Stage, StageKind};
 
+/// What a word such as `-Force` is.
+#[derive(Clone, Copy, PartialEq)]
+enum Dashed {
+    Parameter,
+    /// As it is after `--`.
+    Text,
+}
+
 impl Parser<'_> {
     pub fn stage(&mut self) -> Parsed<Stage> {
         let mut redirects = Vec::new();
@@ -27,7 +35,7 @@ impl Parser<'_> {
             self.skip_blanks();
         }
         let (name, mut arguments) = (self.word()?, Vec::new());
-        let mut has_names = true;
+        let mut dashed = Dashed::Parameter;
         loop {
             self.skip_blanks();
             if self.at_end_of_statement() || self.sees("|") || self.sees("&") {
@@ -41,19 +49,22 @@ impl Parser<'_> {
             if self.skip(",") || self.redirect(redirects)? {
                 continue;
             }
-            let argument = self.argument(has_names)?;
-            has_names &= !matches!(&argument, Argument::Named(name, _) if name == "--");
+            let argument = self.argument(dashed)?;
+            if matches!(&argument, Argument::Named(name, _) if name == "--") {
+                dashed = Dashed::Text;
+            }
             arguments.push(argument);
         }
     }
 
-    /// After `--`, no word is the name of a parameter.
-    fn argument(&mut self, has_names: bool) -> Parsed<Argument> {
+    fn argument(&mut self, dashed: Dashed) -> Parsed<Argument> {
         let ends_here = |parser: &Self| parser.peek().is_none_or(ends_word);
         if self.attempt(|parser| parser.skip("--%") && ends_here(parser)) {
             return Ok(Argument::Verbatim(self.verbatim()));
         }
-        if has_names && self.attempt(|parser| parser.skip("--") && ends_here(parser)) {
+        if dashed == Dashed::Parameter
+            && self.attempt(|parser| parser.skip("--") && ends_here(parser))
+        {
             return Ok(Argument::Named("--".to_owned(), None));
         }
         if self.sees("@")
@@ -65,7 +76,7 @@ impl Parser<'_> {
             return Ok(Argument::Splat(self.variable_name().to_owned()));
         }
         if let Some(name) = self.parameter_name() {
-            if !has_names {
+            if dashed == Dashed::Text {
                 let colon = if self.skip(":") { ":" } else { "" };
                 return Ok(Argument::Value(Expression::Bare(name + colon)));
             }

@@ -1,7 +1,7 @@
 //! Statements: conditions, loops, assignments and chains of pipelines.
 
 use super::cursor::{Parsed, Parser, ends_word, is_dash, is_in_name};
-use super::tree::{Expression, Jump, Link, Stage, StageKind, Statement, Statements};
+use super::tree::{Expression, Jump, Labels, Link, Stage, StageKind, Statement, Statements};
 use crate::text::is_unknown;
 
 impl Parser<'_> {
@@ -156,10 +156,10 @@ impl Parser<'_> {
     }
 
     fn switch(&mut self) -> Parsed<Statement> {
-        let (mut has_options, mut file) = (false, None);
+        let (mut labels, mut file) = (Labels::Text, None);
         self.skip_lines();
         while self.take_if(is_dash).is_some() {
-            has_options = true;
+            labels = Labels::Patterns;
             let is_file = self.take_while(is_in_name).starts_with(['f', 'F']);
             self.skip_lines();
             if is_file {
@@ -177,7 +177,7 @@ impl Parser<'_> {
         self.close("}")?;
         Ok(Statement::Switch {
             subject,
-            has_options,
+            labels,
             arms,
         })
     }

@@ -4,7 +4,8 @@ use std::mem;
 use std::rc::Rc;
 
 use super::cursor::{
-    Parsed, Parser, ends_word, is_double_quote, is_in_name, is_line_break, is_single_quote,
+    Parsed, Parser, ends_word, is_double_quote, is_in_name, is_line_break, is_quote,
+    is_single_quote,
 };
 use super::tree::Expression;
 use crate::languages::Unreadable;
@@ -33,6 +34,31 @@ impl Pieces {
         }
         self.done.push(Expression::Text(self.text));
         Expression::Joined(self.done)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quote {
+    Single,
+    /// Variables and escapes are expanded in it.
+    Double,
+}
+
+impl Quote {
+    fn is(self, character: char) -> bool {
+        match self {
+            Self::Single => is_single_quote(character),
+            Self::Double => is_double_quote(character),
+        }
+    }
+
+    /// `after` is the `@` that ends a here-string, or nothing.
+    fn unclosed(self, after: &str) -> Unreadable {
+        let sign = match self {
+            Self::Single => '\'',
+            Self::Double => '"',
+        };
+        Unreadable::Unclosed(format!("{sign}{after}"))
     }
 }
 
@@ -81,7 +107,7 @@ impl<'a> Parser<'a> {
         let mut pieces = Pieces::default();
         let mut literal: fn(String) -> Expression = Expression::Bare;
         while let Some(next) = self.peek().filter(|next| !ends_word(*next)) {
-            if is_single_quote(next) || is_double_quote(next) {
+            if is_quote(next) {
                 literal = Expression::Text;
                 self.add_quoted(&mut pieces)?;
             } else {
@@ -91,23 +117,25 @@ impl<'a> Parser<'a> {
         Ok(pieces.finish(literal))
     }
 
+    fn opening_quote(&mut self) -> Quote {
+        match self.take() {
+            Some(sign) if is_double_quote(sign) => Quote::Double,
+            _ => Quote::Single,
+        }
+    }
+
     fn add_quoted(&mut self, pieces: &mut Pieces) -> Parsed<()> {
-        let expands = self.take().is_some_and(is_double_quote);
-        let closes = if expands {
-            is_double_quote
-        } else {
-            is_single_quote
-        };
+        let quote = self.opening_quote();
+        let (expands, closes) = (quote == Quote::Double, |next| quote.is(next));
         loop {
             if self.take_if(closes).is_some() {
                 // A doubled quote stands for one: `'it''s'`.
                 match self.take_if(closes) {
-                    Some(quote) => pieces.text.push(quote),
+                    Some(doubled) => pieces.text.push(doubled),
                     None => return Ok(()),
                 }
             } else if self.peek().is_none() {
-                let quote = if expands { "\"" } else { "'" };
-                return Err(Unreadable::Unclosed(quote.to_owned()));
+                return Err(quote.unclosed(""));
             } else if expands && let Some(inner) = self.unescaped_parentheses() {
                 pieces.add(inner?);
             } else if expands {
@@ -182,12 +210,8 @@ impl<'a> Parser<'a> {
     /// From `@'` to a line that starts with `'@`, or the same with double quotes.
     pub fn here_string(&mut self) -> Parsed<Expression> {
         self.take();
-        let expands = self.take().is_some_and(is_double_quote);
-        let closes = if expands {
-            is_double_quote
-        } else {
-            is_single_quote
-        };
+        let quote = self.opening_quote();
+        let (expands, closes) = (quote == Quote::Double, |next| quote.is(next));
         self.take_while(|next| next.is_whitespace() && !is_line_break(next));
         if !self.peek().is_some_and(is_line_break) {
             return Err(self.unexpected());
@@ -204,11 +228,7 @@ impl<'a> Parser<'a> {
             match self.peek() {
                 Some(_) if expands => self.add_expanded(&mut pieces)?,
                 Some(_) => pieces.text.extend(self.take()),
-                None => {
-                    return Err(Unreadable::Unclosed(
-                        if expands { "\"@" } else { "'@" }.to_owned(),
-                    ));
-                }
+                None => return Err(quote.unclosed("@")),
             }
         }
         Ok(pieces.finish(Expression::Text))

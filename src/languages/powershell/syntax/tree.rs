@@ -57,8 +57,7 @@ pub enum Statement {
     },
     Switch {
         subject: Box<Statement>,
-        /// It has an option such as `-Regex`, so its labels are not compared as text.
-        has_options: bool,
+        labels: Labels,
         arms: Vec<(Expression, Statements)>,
     },
     /// A `trap` is one with a handler alone.
@@ -73,6 +72,14 @@ pub enum Statement {
     /// What may hold commands but gives no output: an attribute's arguments, a class's members.
     Declaration(Vec<Expression>),
     Jump(Jump, Option<Box<Statement>>),
+}
+
+/// What the labels of a `switch` are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Labels {
+    Text,
+    /// As after an option such as `-Regex`.
+    Patterns,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

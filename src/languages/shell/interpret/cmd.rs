@@ -73,12 +73,9 @@ impl Walker<'_> {
             return Ok(Outcome::either(state));
         };
         let program = program_name(name);
-        let folder = Vec::from_iter(
-            rest.iter()
-                .skip_while(|word| is_switch(word))
-                .map(String::as_str),
-        )
-        .join(" ");
+        // `cd /d My Files` needs no quotes.
+        let operands = rest.iter().skip_while(|word| is_switch(word));
+        let folder = Vec::from_iter(operands.map(String::as_str)).join(" ");
         let folder = [Arg::literal(speller.path(&folder))];
         match program.as_str() {
             "cd" | "chdir" if rest.is_empty() => return Ok(Outcome::either(state)),

@@ -6,7 +6,7 @@ use super::budget::{ITEM, STEP};
 use super::state::{Outcome, State};
 use super::walker::{Context, Walked, Walker};
 use crate::languages::analysis::{Arg, Command, Input};
-use crate::languages::powershell::binding::is_cmdlet;
+use crate::languages::powershell::binding::has_cmdlet_verb;
 use crate::rulebook::program::{Arguments, Grammars, Operand, program_name, read_arguments};
 use crate::text::path::FullPath;
 use crate::text::{is_known, is_unknown};
@@ -62,7 +62,7 @@ impl Walker<'_> {
     fn is_only_a_cmdlet(&self, name: &str) -> bool {
         self.functions.is_empty()
             && name.starts_with(char::is_uppercase)
-            && is_cmdlet(&name.to_lowercase())
+            && has_cmdlet_verb(&name.to_lowercase())
     }
 
     /// Walks a command of another shell, where bash's functions and builtins mean nothing.

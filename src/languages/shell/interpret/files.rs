@@ -63,6 +63,13 @@ impl Walker<'_> {
         }
     }
 
+    /// Notes that the accesses from the index `first` on are those of a job in the background.
+    pub fn leave_running(&mut self, first: usize) {
+        for file in self.found.files.iter_mut().skip(first) {
+            file.background = true;
+        }
+    }
+
     pub fn record_files(&mut self, invocation: &Invocation) -> Walked<()> {
         for (mode, selectors) in invocation.arguments.grammar.files() {
             for selector in invocation.arguments.select(selectors) {

@@ -48,9 +48,7 @@ impl Walker<'_> {
     fn walk_in_background(&mut self, chain: &Chain, state: State) -> Walked {
         let earlier_files = self.found.files.len();
         self.in_new_shell(|walker| walker.walk_chain(chain, state.clone()))?;
-        for file in self.found.files.iter_mut().skip(earlier_files) {
-            file.background = true;
-        }
+        self.leave_running(earlier_files);
         Ok(Outcome::either(state))
     }
 

@@ -8,10 +8,10 @@ use super::state::{FOLDER, POSITIONAL, State, scalar};
 use super::walker::{Walked, Walker};
 use crate::languages::analysis::{Analysis, Arg, Start};
 use crate::languages::shell::syntax::parser;
+use crate::languages::unknowns::nameless;
 use crate::languages::{MOST_BYTES, Unreadable, fish, script_files};
 use crate::rulebook::program::{Dialect, Grammars};
 use crate::text::path::FullPath;
-use crate::text::{UNKNOWN, is_unknown};
 
 /// Finds the commands that `script` could run, and the files that they touch.
 pub fn analyse(script: &str, start: &Start, grammars: &dyn Grammars) -> Analysis {
@@ -65,14 +65,11 @@ impl Walker<'_> {
             state.set("BASH_SOURCE", scalar(file.as_str()));
         }
         if let Some(words) = start.positional {
-            // The caller's unknowns have no names here.
-            let nameless = words.iter().map(|word| Arg {
-                text: word
-                    .text
-                    .replace(is_unknown, UNKNOWN.encode_utf8(&mut [0; 4])),
+            let words = words.iter().map(|word| Arg {
+                text: nameless(&word.text),
                 glob: word.glob,
             });
-            state.set(POSITIONAL, Some(nameless.collect()));
+            state.set(POSITIONAL, Some(words.collect()));
         }
         self.is_file = start.file.is_some();
         self.context.elsewhere = start.elsewhere;

@@ -14,22 +14,7 @@ impl<'a> Walker<'a> {
         let (mut expanded, mut rest) = (String::new(), word);
         while let Some((before, after)) = rest.split_once('%') {
             expanded.push_str(before);
-            let end = after.find(['%', ' ', '\\', '/']).unwrap_or(after.len());
-            let (name, later) = after.split_at(end);
-            let is_variable = later.starts_with('%')
-                && name.starts_with(|one: char| one.is_alphabetic() || one == '_');
-            let (value, later) = match after.strip_prefix("~dp0") {
-                Some(later) => (
-                    self.pick_text(state, "0")
-                        .map(|file| format!("{}/", paths::split(&file).0)),
-                    later,
-                ),
-                None if is_variable => (
-                    self.windows_variable(name, state),
-                    later.get(1..).unwrap_or(""),
-                ),
-                None => (self.batch_argument(name, state), later),
-            };
+            let (value, later) = self.after_percent(after, state);
             let written = after.get(..after.len() - later.len()).unwrap_or("");
             let value = value.unwrap_or_else(|| self.unknown(&format!("%{written}")));
             self.budget.spend(STEP / 8 + value.len())?;
@@ -39,14 +24,28 @@ impl<'a> Walker<'a> {
         Ok(expanded + rest)
     }
 
+    /// The value of what follows a `%`, if that is known, and the text after it.
+    fn after_percent<'t>(&mut self, text: &'t str, state: &mut State) -> (Option<String>, &'t str) {
+        if let Some(later) = text.strip_prefix("~dp0") {
+            let file = self.pick_text(state, "0");
+            return (
+                file.map(|file| format!("{}/", paths::split(&file).0)),
+                later,
+            );
+        }
+        let end = text.find(['%', ' ', '\\', '/']).unwrap_or(text.len());
+        let (name, later) = text.split_at(end);
+        let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        match later.strip_prefix('%') {
+            Some(later) if is_name => (self.windows_variable(name, state), later),
+            _ => (self.batch_argument(name, state), later),
+        }
+    }
+
     fn batch_argument(&mut self, name: &str, state: &mut State) -> Option<String> {
         let number: usize = name.trim_start_matches('~').parse().ok()?;
-        Some(
-            self.pick(state, POSITIONAL)?
-                .get(number.checked_sub(1)?)?
-                .text
-                .clone(),
-        )
+        let arguments = self.pick(state, POSITIONAL)?;
+        Some(arguments.get(number.checked_sub(1)?)?.text.clone())
     }
 
     /// A variable of the environment. On Windows, its name has no letter case.

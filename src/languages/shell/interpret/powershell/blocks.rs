@@ -1,5 +1,6 @@
 //! Script blocks and functions. A body is walked at each call, with that call's arguments.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::super::budget::ITEM;
@@ -12,9 +13,14 @@ use crate::languages::powershell::value::{self, Item, Value};
 
 pub struct KnownBlock {
     block: Rc<Block>,
-    /// The state to walk it in. It is gone once something has called the block.
-    uncalled_in: Option<State>,
-    is_running: bool,
+    progress: Progress,
+}
+
+enum Progress {
+    /// With the state to walk it in, if that stays so.
+    NeverCalled(State),
+    Running,
+    Returned,
 }
 
 /// How a block is called.
@@ -24,14 +30,29 @@ pub struct Invoked {
     pub given: Option<Vec<Given>>,
     /// `$_`
     pub current: Option<Value>,
-    /// What it sets is still set afterwards, as after `. { … }` and `ForEach-Object`.
-    pub keeps_variables: bool,
+    pub scope: Scope,
+}
+
+/// Where a block sets its variables.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Scope {
+    #[default]
+    Own,
+    /// They are still set afterwards, as after `. { … }` and `ForEach-Object`.
+    Callers,
 }
 
 impl Invoked {
+    pub fn with(given: Vec<Given>) -> Self {
+        Self {
+            given: Some(given),
+            ..Self::default()
+        }
+    }
+
     pub fn in_same_scope() -> Self {
         Self {
-            keeps_variables: true,
+            scope: Scope::Callers,
             ..Self::default()
         }
     }
@@ -48,8 +69,7 @@ impl PowerShell<'_, '_> {
         if known.is_none() {
             blocks.push(KnownBlock {
                 block: Rc::clone(block),
-                uncalled_in: Some(state.clone()),
-                is_running: false,
+                progress: Progress::NeverCalled(state.clone()),
             });
         }
         Ok(Item::Block(known.unwrap_or(blocks.len() - 1)))
@@ -58,44 +78,53 @@ impl PowerShell<'_, '_> {
     /// The block as it is written, for a caller that will see to its commands.
     pub fn claim(&mut self, index: usize) -> Option<Rc<Block>> {
         let known = self.walker.powershell.blocks.get_mut(index)?;
-        known.uncalled_in = None;
+        if matches!(known.progress, Progress::NeverCalled(_)) {
+            known.progress = Progress::Returned;
+        }
         Some(Rc::clone(&known.block))
     }
 
     /// Recursion is not followed.
     pub fn call_block(&mut self, index: usize, invoked: Invoked, state: State) -> Walked<Ran> {
-        let Some(block) = self.claim(index).filter(|_| !self.set_running(index, true)) else {
-            return Ok(Ran::giving(value::unknown(), state));
+        let block = match self.walker.powershell.blocks.get(index) {
+            Some(known) if !matches!(known.progress, Progress::Running) => Rc::clone(&known.block),
+            _ => return Ok(Ran::giving(value::unknown(), state)),
         };
-        // What a function gives is only worked out if something takes it.
-        let is_wanted = self.walker.output.is_some().then(Vec::new);
-        let (outcome, given) =
-            self.with_output(is_wanted, |shell| shell.body(&block, invoked, state));
-        self.set_running(index, false);
+        self.set_progress(index, Progress::Running);
+        let ran = self.run_body(&block, invoked, state);
+        self.set_progress(index, Progress::Returned);
+        ran
+    }
+
+    fn set_progress(&mut self, index: usize, progress: Progress) {
+        if let Some(known) = self.walker.powershell.blocks.get_mut(index) {
+            known.progress = progress;
+        }
+    }
+
+    /// What the body gives is only worked out if something takes it.
+    pub fn run_body(&mut self, block: &Block, invoked: Invoked, state: State) -> Walked<Ran> {
+        let output = self.walker.output.is_some().then(Vec::new);
+        let (outcome, given) = self.with_output(output, |shell| shell.body(block, invoked, state));
         Ok(Ran {
             outcome: outcome?,
             value: given.concat(),
         })
     }
 
-    /// Returns whether it was running.
-    fn set_running(&mut self, index: usize, is_running: bool) -> bool {
-        let known = self.walker.powershell.blocks.get_mut(index);
-        known.is_some_and(|known| std::mem::replace(&mut known.is_running, is_running))
-    }
-
     pub fn body(&mut self, block: &Block, invoked: Invoked, caller: State) -> Walked {
         let mut state = caller.clone();
-        let has_current = invoked.current.is_some();
-        if let Some(current) = invoked.current {
-            self.set_variable("_", current, &mut state)?;
+        let mut own = Vec::new();
+        if let Some(current) = &invoked.current {
+            self.set_variable("_", current.clone(), &mut state)?;
+            own.push("$_".to_owned());
         }
+        let scope = invoked.scope;
         if invoked.given.is_some() || !block.parameters.is_empty() {
-            self.bind(&block.parameters, invoked.given, has_current, &mut state)?;
+            self.bind(&block.parameters, invoked, &mut state)?;
         }
         let mut outcome = self.until_jump(&block.body, state)?;
-        let mut own = Vec::from_iter(has_current.then(|| "$_".to_owned()));
-        if !invoked.keeps_variables {
+        if scope == Scope::Own {
             self.walker.budget.spend(ITEM * outcome.ok.size())?;
             own.extend(outcome.ok.changed_since(&caller));
             own.retain(|name| {
@@ -112,57 +141,31 @@ impl PowerShell<'_, '_> {
     fn bind(
         &mut self,
         parameters: &[Parameter],
-        given: Option<Vec<Given>>,
-        is_piped: bool,
+        invoked: Invoked,
         state: &mut State,
     ) -> Walked<()> {
-        let mut bound: Vec<Option<Value>> = vec![None; parameters.len()];
-        let (mut unnamed, mut extra) = (Vec::new(), Vec::new());
-        let mut given = given.unwrap_or_default().into_iter();
-        while let Some(argument) = given.next() {
-            self.walker.budget.spend(ITEM * parameters.len())?;
-            let found = match &argument {
-                Given::Named(name, attached) => {
-                    parameter_named(parameters, name).map(|one| (one, attached.clone()))
-                }
-                _ => None,
-            };
-            match (found, argument) {
-                (Some(((at, parameter), attached)), _) => {
-                    let next = || match parameter.is_switch {
-                        true => Some(vec![Item::Switch(true)]),
-                        false => given.next().map(Given::into_value),
-                    };
-                    if let Some(slot) = bound.get_mut(at) {
-                        *slot = attached.or_else(next);
-                    }
-                }
-                (None, named @ Given::Named(..)) if !parameters.is_empty() => {
-                    extra.extend(named.into_value())
-                }
-                (None, other) => unnamed.push(other.into_value()),
+        let given = invoked.given.unwrap_or_default();
+        self.walker
+            .budget
+            .spend(ITEM * parameters.len() * given.len())?;
+        let mut sorted = SortedArguments::new(parameters, given);
+        let mut positional = sorted.positional.into_iter();
+        for (at, parameter) in parameters.iter().enumerate() {
+            let mut value = sorted.named.remove(&at);
+            if value.is_none() && !parameter.is_switch {
+                value = positional.next();
             }
-        }
-        let mut unnamed = unnamed.into_iter();
-        for (parameter, value) in parameters.iter().zip(bound) {
-            let value = value.or_else(|| {
-                if parameter.is_switch {
-                    None
-                } else {
-                    unnamed.next()
-                }
-            });
             let value = match (value, &parameter.default) {
                 (Some(value), _) => value,
                 (None, Some(default)) => self.evaluate(default, state)?,
                 (None, None) if parameter.is_switch => vec![Item::Switch(false)],
-                (None, None) if is_piped => self.variable("_", state)?,
+                (None, None) if invoked.current.is_some() => self.variable("_", state)?,
                 (None, None) => value::unknown(),
             };
             self.set_variable(&parameter.name, value, state)?;
         }
-        extra.extend(unnamed.flatten());
-        self.set_variable("args", extra, state)
+        sorted.undeclared.extend(positional.flatten());
+        self.set_variable("args", sorted.undeclared, state)
     }
 
     /// `ForEach-Object { … }`, or `ForEach-Object Name` for a member of each item.
@@ -178,10 +181,8 @@ impl PowerShell<'_, '_> {
                 continue;
             };
             let block = self.claim(*index);
-            for item in flow::passes(
-                input.clone(),
-                block.as_ref().map_or(&[], |block| &block.body),
-            ) {
+            let body = block.as_ref().map_or(&[][..], |block| &block.body);
+            for item in flow::passes(input.clone(), body) {
                 let invoked = Invoked {
                     current: Some(item),
                     ..Invoked::in_same_scope()
@@ -195,12 +196,8 @@ impl PowerShell<'_, '_> {
         state.proof = proof;
         match arguments {
             [Item::Text(name), rest @ ..] if matches!(&*name.to_lowercase(), "delete" | "kill") => {
-                self.method(
-                    input,
-                    name,
-                    rest.iter().map(|item| vec![item.clone()]).collect(),
-                    state,
-                )
+                let arguments = Vec::from_iter(rest.iter().map(|item| vec![item.clone()]));
+                self.method(input, name, arguments, state)
             }
             [Item::Text(name)] => Ok(self.member(&input, name, state)),
             _ => Ok(given),
@@ -217,17 +214,12 @@ impl PowerShell<'_, '_> {
         for item in items {
             match item {
                 Item::Block(index) => {
-                    let current = Some(input.map_or_else(value::unknown, |items| {
-                        items.iter().cloned().map(Item::narrowed).collect()
-                    }));
-                    self.call_block(
-                        *index,
-                        Invoked {
-                            current,
-                            ..Invoked::default()
-                        },
-                        state.clone(),
-                    )?;
+                    let current = input.cloned().map_or_else(value::unknown, value::narrowed);
+                    let invoked = Invoked {
+                        current: Some(current),
+                        ..Invoked::default()
+                    };
+                    self.call_block(*index, invoked, state.clone())?;
                 }
                 // `Select-Object @{ Name = 'a'; Expression = { … } }`
                 Item::Table(entries) => {
@@ -245,12 +237,47 @@ impl PowerShell<'_, '_> {
         // A block may hold more blocks, so the list can grow on the way.
         let mut index = 0;
         while let Some(known) = self.walker.powershell.blocks.get(index) {
-            if let Some(state) = known.uncalled_in.clone() {
-                self.call_block(index, Invoked::default(), state)?;
+            if let Progress::NeverCalled(state) = &known.progress {
+                self.call_block(index, Invoked::default(), state.clone())?;
             }
             index += 1;
         }
         Ok(())
+    }
+}
+
+/// The arguments of a call to a block.
+#[derive(Default)]
+struct SortedArguments {
+    /// By the index of their parameter.
+    named: BTreeMap<usize, Value>,
+    positional: Vec<Value>,
+    /// Names that no parameter has.
+    undeclared: Value,
+}
+
+impl SortedArguments {
+    fn new(parameters: &[Parameter], given: Vec<Given>) -> Self {
+        let (mut sorted, mut given) = (Self::default(), given.into_iter());
+        while let Some(argument) = given.next() {
+            match argument {
+                Given::Named(name, attached)
+                    if let Some((at, parameter)) = parameter_named(parameters, &name) =>
+                {
+                    let value = match attached {
+                        None if parameter.is_switch => Some(vec![Item::Switch(true)]),
+                        None => given.next().map(Given::into_value),
+                        attached => attached,
+                    };
+                    sorted.named.extend(value.map(|value| (at, value)));
+                }
+                Given::Named(..) if !parameters.is_empty() => {
+                    sorted.undeclared.extend(argument.into_value());
+                }
+                _ => sorted.positional.push(argument.into_value()),
+            }
+        }
+        sorted
     }
 }
 

@@ -3,7 +3,7 @@
 use super::super::budget::STEP;
 use super::super::state::{Outcome, State};
 use super::super::walker::Walked;
-use super::blocks::Invoked;
+use super::blocks::{Invoked, Scope};
 use super::{PowerShell, Ran};
 use crate::languages::analysis::{Arg, join_words};
 use crate::languages::powershell::binding::{self, Bound, Given};
@@ -56,7 +56,11 @@ impl PowerShell<'_, '_> {
                 let invoked = Invoked {
                     given: Some(given),
                     current: piped,
-                    keeps_variables: call.is_sourced,
+                    scope: if call.is_sourced {
+                        Scope::Callers
+                    } else {
+                        Scope::Own
+                    },
                 };
                 self.call_block(*index, invoked, state)?
             }
@@ -88,23 +92,8 @@ impl PowerShell<'_, '_> {
                 return Ok(given);
             }
             Argument::Splat(name) => {
-                let spread = |item| match item {
-                    Item::Table(entries) => Vec::from_iter(
-                        entries
-                            .into_iter()
-                            .map(|(key, value)| Given::Named(format!("-{key}"), Some(value))),
-                    ),
-                    // A function hands its own switches on in this way.
-                    Item::Text(word) if name.eq_ignore_ascii_case("args") => {
-                        vec![Given::from_word(&word)]
-                    }
-                    other => vec![Given::Value(vec![other])],
-                };
-                return Ok(self
-                    .variable(name, state)?
-                    .into_iter()
-                    .flat_map(spread)
-                    .collect());
+                let items = self.variable(name, state)?.into_iter();
+                return Ok(items.flat_map(|item| splatted(name, item)).collect());
             }
         }])
     }
@@ -121,7 +110,7 @@ impl PowerShell<'_, '_> {
         let typed = match written.split_once('\\') {
             Some((module, name))
                 if module.starts_with(char::is_alphabetic)
-                    && binding::is_cmdlet(&name.to_lowercase()) =>
+                    && binding::has_cmdlet_verb(&name.to_lowercase()) =>
             {
                 name
             }
@@ -129,7 +118,7 @@ impl PowerShell<'_, '_> {
         };
         let lower = typed.to_lowercase();
         let Some(name) = binding::cmdlet_named(&lower, grammars)
-            .or_else(|| binding::is_cmdlet(&lower).then(|| lower.clone()))
+            .or_else(|| binding::has_cmdlet_verb(&lower).then(|| lower.clone()))
         else {
             return self.program(written, given, state);
         };
@@ -195,10 +184,9 @@ impl PowerShell<'_, '_> {
         for argument in given {
             match argument {
                 Given::Named(name, None) => words.push(Arg::literal(name)),
-                Given::Named(name, Some(value)) => words.push(Arg::literal(format!(
-                    "{name}:{}",
-                    attached(&value, &speller)
-                ))),
+                Given::Named(name, Some(value)) => {
+                    words.push(joined_by_colon(&name, &value, &speller))
+                }
                 Given::Bare(word) => words.push(Arg {
                     glob: glob::has_wildcard(&word),
                     text: spell(&word),
@@ -206,21 +194,18 @@ impl PowerShell<'_, '_> {
                 Given::Commas(items) => {
                     words.push(Arg::literal(spell(&value::joined(&items, ","))))
                 }
-                Given::Value(items) => {
-                    for item in items {
-                        words.push(match &item {
-                            // `pwsh -Command { … }`
-                            Item::Block(index) if takes_script => Arg::literal(
-                                self.claim(*index).as_ref().map_or("", |block| block.text()),
-                            ),
-                            Item::Files(found) => Arg {
-                                text: found.word(),
-                                glob: found.glob,
-                            },
-                            _ => Arg::literal(spell(&item.text())),
-                        });
+                Given::Value(items) => words.extend(items.iter().map(|item| match item {
+                    // `pwsh -Command { … }`
+                    Item::Block(index) if takes_script => {
+                        let block = self.claim(*index);
+                        Arg::literal(block.as_ref().map_or("", |block| block.text()))
                     }
-                }
+                    Item::Files(found) => Arg {
+                        text: found.word(),
+                        glob: found.glob,
+                    },
+                    _ => Arg::literal(spell(&item.text())),
+                })),
             }
         }
         words
@@ -244,6 +229,24 @@ impl PowerShell<'_, '_> {
         let value = self.unknown(&format!("$({})", Vec::from_iter(stages).join(" | ")));
         Ran { outcome, value }
     }
+}
+
+/// The arguments that one item of the variable in `@name` stands for.
+fn splatted(name: &str, item: Item) -> Vec<Given> {
+    match item {
+        Item::Table(entries) => {
+            let entries = entries.into_iter();
+            Vec::from_iter(entries.map(|(key, value)| Given::Named(format!("-{key}"), Some(value))))
+        }
+        // In `function wipe { rm @args }`, a function hands its own switches on.
+        Item::Text(word) if name.eq_ignore_ascii_case("args") => vec![Given::from_word(&word)],
+        other => vec![Given::Value(vec![other])],
+    }
+}
+
+/// Such as `-Force:$false`.
+pub fn joined_by_colon(name: &str, value: &[Item], speller: &Speller) -> Arg {
+    Arg::literal(format!("{name}:{}", attached(value, speller)))
 }
 
 /// A parameter's value as one word.

@@ -5,7 +5,7 @@ use super::super::state::State;
 use super::super::walker::Walked;
 use super::calls::{self, Cmdlet};
 use super::finding::Finds;
-use super::{PowerShell, Ran};
+use super::{PowerShell, Ran, items};
 use crate::languages::analysis::Arg;
 use crate::languages::powershell::binding::{Bound, Entry, LITERAL_PATH, PATH, WithAlias};
 use crate::languages::powershell::listing;
@@ -20,7 +20,7 @@ impl PowerShell<'_, '_> {
             .grammars
             .grammar(&cmdlet.name)
             .unwrap_or_default();
-        if super::items::takes_paths(&grammar) {
+        if items::takes_paths(&grammar) {
             return self.item_cmdlet(cmdlet, &grammar, state);
         }
         let words = words(
@@ -146,7 +146,7 @@ impl PowerShell<'_, '_> {
 
     /// `New-Object IO.FileInfo a` is `[IO.FileInfo]::new('a')`.
     fn new_object(&mut self, bound: &mut Bound, state: &mut State) -> Walked<Option<Value>> {
-        let class = value::joined(&bound.take(&["-TypeName"]).unwrap_or_default(), " ");
+        let class = bound.take_text(&["-TypeName"]);
         let items = bound.take(&["-ArgumentList"]).unwrap_or_default();
         let arguments = Vec::from_iter(items.into_iter().map(|one| vec![one]));
         self.static_method(&class, "new", &arguments, state)
@@ -160,7 +160,7 @@ impl PowerShell<'_, '_> {
         piped: Option<Value>,
         state: &mut State,
     ) -> Walked<Value> {
-        let name = value::joined(&bound.take(&["-Name"]).unwrap_or_default(), " ");
+        let name = bound.take_text(&["-Name"]);
         let value = bound.take(&["-Value"]).or(piped).unwrap_or_default();
         self.walker.found.assigns = true;
         self.set_variable(&format!("{drive}{name}"), value, state)?;
@@ -238,10 +238,7 @@ pub fn words(name: &str, entries: &[Entry], speller: &Speller) -> Vec<Arg> {
         let name = entry.name.as_ref().map(|option| option.name.as_str());
         match (name, entry.value.as_deref()) {
             (Some(name), Some(off @ [Item::Switch(false)])) => {
-                words.push(Arg::literal(format!(
-                    "{name}:{}",
-                    calls::attached(off, speller)
-                )));
+                words.push(calls::joined_by_colon(name, off, speller));
             }
             (_, Some(items)) if entry.has_operands() => {
                 words.extend(name.map(Arg::literal));

@@ -5,7 +5,7 @@ use super::super::state::State;
 use super::super::walker::Walked;
 use super::PowerShell;
 use crate::languages::powershell::syntax::tree::{Expression, Suffix};
-use crate::languages::powershell::value::{self, Item, Value};
+use crate::languages::powershell::value::{self, Item, Shape, Value};
 use crate::text::UNKNOWN;
 
 impl PowerShell<'_, '_> {
@@ -116,23 +116,9 @@ impl PowerShell<'_, '_> {
             matches!(&**operator, "+" | "-f" | "-join" | "-as" | "??")
         };
         if !rest.iter().all(is_followed) {
-            self.touch(first, state)?;
-            let (before, choices) = match rest {
-                [before @ .., (question, yes), (colon, no)] if question == "?" && colon == ":" => {
-                    (before, vec![yes, no])
-                }
-                _ => (rest, Vec::new()),
-            };
-            before
-                .iter()
-                .try_for_each(|(_, right)| self.touch(right, state))?;
-            let values = choices
-                .into_iter()
-                .map(|one| self.evaluate(one, state))
-                .collect::<Walked<_>>()?;
-            return Ok(self.one_of(values));
+            return self.other_operation(first, rest, state);
         }
-        let (mut left, mut is_list) = (self.evaluate(first, state)?, self.is_list(first));
+        let (mut left, mut shape) = (self.evaluate(first, state)?, self.shape_of(first));
         for (operator, right) in rest {
             let right = self.evaluate(right, state)?;
             // `-join` and `-f` may repeat one side for each part of the other.
@@ -141,47 +127,55 @@ impl PowerShell<'_, '_> {
             } else {
                 1 + value::weight(&left) / 3
             };
-            self.walker.budget.spend(
-                value::weight(&left)
-                    .saturating_add(repeats.saturating_mul(value::joined(&right, "").len())),
-            )?;
-            is_list &= operator == "+";
+            let copied = repeats.saturating_mul(value::joined(&right, "").len());
+            self.walker
+                .budget
+                .spend(copied.saturating_add(value::weight(&left)))?;
+            if operator != "+" {
+                shape = Shape::Single;
+            }
             left = match operator.as_str() {
-                "+" => add(left, right, is_list),
+                "+" => value::add(left, right, shape),
                 "-f" => value::text(format(&value::joined(&left, " "), &right)),
                 "-join" => value::text(value::joined(&left, &value::joined(&right, " "))),
-                "??" if left.iter().all(Item::is_opaque) => self.one_of(vec![left, right]),
+                "??" if left.iter().all(Item::is_opaque) => self.one_of([left, right]),
                 _ => left,
             };
         }
         Ok(left)
     }
 
-    /// Each of them gets a round.
-    fn one_of(&mut self, values: Vec<Value>) -> Value {
-        let chosen = if values.is_empty() {
-            None
-        } else {
-            self.walker.choices.choose(values.len())
+    /// The value of `$a -gt 1` is not known, and that of `$a -gt 1 ? $b : $c` is `$b` or `$c`.
+    fn other_operation(
+        &mut self,
+        first: &Expression,
+        rest: &[(String, Expression)],
+        state: &mut State,
+    ) -> Walked<Value> {
+        let (test, choices) = match rest {
+            [test @ .., (question, yes), (colon, no)] if question == "?" && colon == ":" => {
+                (test, Some([yes, no]))
+            }
+            _ => (rest, None),
         };
+        self.touch(first, state)?;
+        for (_, right) in test {
+            self.touch(right, state)?;
+        }
+        let Some([yes, no]) = choices else {
+            return Ok(value::unknown());
+        };
+        let values = [self.evaluate(yes, state)?, self.evaluate(no, state)?];
+        Ok(self.one_of(values))
+    }
+
+    /// Each of them gets a round.
+    fn one_of(&mut self, values: [Value; 2]) -> Value {
+        let chosen = self.walker.choices.choose(values.len());
         chosen
             .and_then(|at| values.into_iter().nth(at))
             .unwrap_or_else(value::unknown)
     }
-}
-
-pub fn add(mut left: Value, right: Value, is_list: bool) -> Value {
-    match (left.as_mut_slice(), right.as_slice()) {
-        ([Item::Table(entries)], [Item::Table(more)]) if !is_list => {
-            entries.extend(more.iter().cloned())
-        }
-        // Whatever is not known may be a number, and then it stays one unknown however often it grows.
-        ([Item::Number(_)], _) if !is_list => return value::unknown(),
-        ([only], [Item::Number(_)]) if !is_list && only.is_opaque() => return value::unknown(),
-        ([only], _) if !is_list => return value::text(only.text() + &value::joined(&right, " ")),
-        _ => left.extend(right),
-    }
-    left
 }
 
 fn cast(name: &str, value: Value) -> Value {

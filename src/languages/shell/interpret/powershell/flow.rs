@@ -7,7 +7,7 @@ use super::super::state::{Outcome, State};
 use super::super::walker::Walked;
 use super::PowerShell;
 use crate::languages::powershell::syntax::tree::{
-    Expression, Jump, Link, Pipeline, Statement, Statements,
+    Expression, Jump, Labels, Link, Pipeline, Statement, Statements,
 };
 use crate::languages::powershell::value::{self, Item, Value};
 use crate::text::is_known;
@@ -82,11 +82,11 @@ impl PowerShell<'_, '_> {
             }
             Statement::Switch {
                 subject,
-                has_options,
+                labels,
                 arms,
             } => {
                 let subject = self.value_of(subject, &mut state)?;
-                state = self.switch(subject, *has_options, arms, state)?;
+                state = self.switch(subject, *labels, arms, state)?;
             }
             Statement::Function(name, body) => {
                 let name = name.rsplit(':').next().unwrap_or(name);
@@ -105,28 +105,31 @@ impl PowerShell<'_, '_> {
 
     /// `a && b || c`
     fn chain(&mut self, first: &Pipeline, links: &[(Link, Pipeline)], state: State) -> Walked {
-        let mut outcome = self.in_rounds(state, |shell, state| shell.pipeline(first, state))?;
+        let mut outcome = self.pipeline_in_rounds(first, state)?;
         for (link, pipeline) in links {
-            let is_and = *link == Link::And;
-            let Outcome {
-                ok: taken,
-                failed: skipped,
-            } = if is_and { outcome } else { outcome.negated() };
-            outcome = self.in_rounds(taken, |shell, state| shell.pipeline(pipeline, state))?;
-            match is_and {
-                true => outcome.failed = self.walker.merge(skipped, outcome.failed),
-                false => outcome.ok = self.walker.merge(skipped, outcome.ok),
+            let Outcome { ok, failed } = outcome;
+            match link {
+                Link::And => {
+                    outcome = self.pipeline_in_rounds(pipeline, ok)?;
+                    outcome.failed = self.walker.merge(failed, outcome.failed);
+                }
+                Link::Or => {
+                    outcome = self.pipeline_in_rounds(pipeline, failed)?;
+                    outcome.ok = self.walker.merge(ok, outcome.ok);
+                }
             }
         }
         Ok(outcome)
     }
 
+    fn pipeline_in_rounds(&mut self, pipeline: &Pipeline, state: State) -> Walked {
+        self.in_rounds(state, |shell, state| shell.pipeline(pipeline, state))
+    }
+
     fn in_background(&mut self, job: &Statement, state: &State) -> Walked<()> {
         let earlier_files = self.walker.found.files.len();
         self.statement(job, state.clone())?;
-        for file in self.walker.found.files.iter_mut().skip(earlier_files) {
-            file.background = true;
-        }
+        self.walker.leave_running(earlier_files);
         Ok(())
     }
 
@@ -225,12 +228,14 @@ impl PowerShell<'_, '_> {
     fn switch(
         &mut self,
         subject: Value,
-        has_options: bool,
+        labels: Labels,
         arms: &[(Expression, Statements)],
         mut state: State,
     ) -> Walked<State> {
         let known = match subject.as_slice() {
-            [Item::Text(text)] if self.walker.is_file && !has_options && is_known(text) => {
+            [Item::Text(text)]
+                if self.walker.is_file && labels == Labels::Text && is_known(text) =>
+            {
                 Some(text.clone())
             }
             _ => None,
@@ -238,11 +243,7 @@ impl PowerShell<'_, '_> {
         let fits =
             |label: &Expression| Some(label.as_literal()?.eq_ignore_ascii_case(known.as_ref()?));
         let has_fit = arms.iter().any(|(label, _)| fits(label) == Some(true));
-        self.set_variable(
-            "_",
-            subject.into_iter().map(Item::narrowed).collect(),
-            &mut state,
-        )?;
+        self.set_variable("_", value::narrowed(subject), &mut state)?;
         for (label, body) in arms {
             let is_default =
                 matches!(label, Expression::Bare(word) if word.eq_ignore_ascii_case("default"));
@@ -296,7 +297,7 @@ pub fn passes(mut items: Value, body: &[Statement]) -> Vec<Value> {
         .iter()
         .any(|one| matches!(one, Statement::If { .. } | Statement::Switch { .. }))
     {
-        items = items.into_iter().map(Item::narrowed).collect();
+        items = value::narrowed(items);
     }
     match items.len() {
         0 => vec![value::unknown()],

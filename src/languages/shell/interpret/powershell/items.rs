@@ -12,7 +12,7 @@ use super::{PowerShell, Ran, cmdlets};
 use crate::languages::analysis::{Access, Arg, Mode};
 use crate::languages::powershell::binding::{self, Entry, PATH};
 use crate::languages::powershell::paths::{self, Speller, Store};
-use crate::languages::powershell::value::{self, Found, Item};
+use crate::languages::powershell::value::{self, Found, Item, Value};
 use crate::rulebook::program::{Files, Grammar};
 use crate::text::{UNKNOWN, glob};
 
@@ -33,6 +33,12 @@ pub fn takes_paths(grammar: &Grammar) -> bool {
         .into_iter()
         .flat_map(|(_, selectors)| selectors);
     selectors.any(|selector| !matches!(selector.target, Files::ValueOf(_)))
+}
+
+/// Whether its last path is where a copy or a move goes.
+pub fn takes_destination(grammar: &Grammar) -> bool {
+    let mut selectors = grammar.overwrites.iter();
+    selectors.any(|selector| selector.target == Files::Destination)
 }
 
 /// The paths that a cmdlet was given, taken out of its other arguments.
@@ -155,10 +161,29 @@ impl PowerShell<'_, '_> {
         grammar: &Grammar,
         speller: &Speller,
     ) -> Walked<Operands> {
-        let bound = &mut cmdlet.bound;
+        let bound = &cmdlet.bound;
         let (wildcards, at) = (Wildcards::of(bound), bound.position(PATH));
         let parameter = at.and_then(|at| Some(bound.entries.get(at)?.name.as_ref()?.name.clone()));
-        let mut items = match (bound.take(PATH), cmdlet.piped.clone()) {
+        let items = self.take_paths(cmdlet, grammar);
+        let bound = &cmdlet.bound;
+        let mut found = as_found(&items, wildcards, speller);
+        let selection = selection(bound, bound.named(&["-Filter"]).cloned());
+        if !grammar.deletes.is_empty() && (selection.is_narrowed || !selection.names.is_empty()) {
+            found = self.select(&selection, &found)?;
+        }
+        self.walker.budget.spend(4 * STEP * found.len())?;
+        let destination = take_destination(cmdlet, grammar, &mut found, speller);
+        Ok(Operands {
+            found,
+            at: at.unwrap_or(0),
+            parameter,
+            destination,
+        })
+    }
+
+    /// The paths as they are written: named, positional or piped in.
+    fn take_paths(&self, cmdlet: &mut Cmdlet, grammar: &Grammar) -> Value {
+        let mut items = match (cmdlet.bound.take(PATH), cmdlet.piped.clone()) {
             (Some(items), _) => items,
             (None, Some(piped)) if grammar.paths => piped,
             // What is piped into `Select-String` is text to search, unless it is a file.
@@ -175,6 +200,7 @@ impl PowerShell<'_, '_> {
         while let Some(more) = bound.take(&[]) {
             items.extend(more);
         }
+        // `New-Item logs -Name a.txt` makes `logs/a.txt`.
         if let Some(name) = bound
             .named(&["-Name"])
             .filter(|_| cmdlet.name == "new-item")
@@ -186,19 +212,7 @@ impl PowerShell<'_, '_> {
             };
             items = value::text(paths::join(&folder, &value::joined(name, " ")));
         }
-        let mut found = as_found(&items, wildcards, speller);
-        let selection = selection(bound, bound.named(&["-Filter"]).cloned());
-        if !grammar.deletes.is_empty() && (selection.is_narrowed || !selection.names.is_empty()) {
-            found = self.select(&selection, &found)?;
-        }
-        self.walker.budget.spend(4 * STEP * found.len())?;
-        let destination = take_destination(cmdlet, grammar, &mut found, speller);
-        Ok(Operands {
-            found,
-            at: at.unwrap_or(0),
-            parameter,
-            destination,
-        })
+        items
     }
 
     /// Makes `Set-Content a text` into `Set-Content a -Value text`, so that `text` is taken for no path.
@@ -222,10 +236,8 @@ impl PowerShell<'_, '_> {
         mut state: State,
     ) -> Walked {
         let speller = self.walker.speller(&mut state);
-        let (command, first_access) = (
-            self.walker.found.commands.len(),
-            self.walker.found.files.len(),
-        );
+        let command = self.walker.found.commands.len();
+        let first_access = self.walker.found.files.len();
         let outcome = match cmdlet.bound.named(&["-Value", "-InputObject"]) {
             Some(text) => self.with_input(text, |shell| shell.run(cmdlet, words, state)),
             None => self.run(cmdlet, words, state),
@@ -279,11 +291,7 @@ fn take_destination(
     found: &mut Vec<Found>,
     speller: &Speller,
 ) -> Vec<Arg> {
-    if !grammar
-        .overwrites
-        .iter()
-        .any(|one| one.target == Files::Destination)
-    {
+    if !takes_destination(grammar) {
         return Vec::new();
     }
     let entries = &mut cmdlet.bound.entries;

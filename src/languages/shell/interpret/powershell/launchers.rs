@@ -41,14 +41,7 @@ impl PowerShell<'_, '_> {
         let script = value::joined(&script, "\n");
         self.walker.budget.spend(STEP + 4 * script.len())?;
         let block = syntax::parse(&script)?;
-        let is_wanted = self.walker.output.is_some().then(Vec::new);
-        let (outcome, given) = self.with_output(is_wanted, |shell| {
-            shell.body(&block, Invoked::in_same_scope(), state)
-        });
-        Ok(Ran {
-            outcome: outcome?,
-            value: given.concat(),
-        })
+        self.run_body(&block, Invoked::in_same_scope(), state)
     }
 
     /// Its success says nothing about the program's.
@@ -62,9 +55,9 @@ impl PowerShell<'_, '_> {
         if !invocation.arguments.inert {
             self.walker.record_files(&invocation)?;
             let bound = &mut cmdlet.bound;
-            let program = value::joined(&bound.take(PATH).unwrap_or_default(), " ");
+            let program = bound.take_text(PATH);
             // The items are joined with no quotes, and the program splits them again.
-            let line = value::joined(&bound.take(&["-ArgumentList"]).unwrap_or_default(), " ");
+            let line = bound.take_text(&["-ArgumentList"]);
             let given = paths::split_command_line(&line)
                 .into_iter()
                 .map(Given::Bare)
@@ -72,15 +65,8 @@ impl PowerShell<'_, '_> {
             let mut child = state.clone();
             if let Some(folder) = bound.named(&["-WorkingDirectory"]) {
                 let speller = self.walker.speller(&mut child);
-                child.set(
-                    FOLDER,
-                    scalar(
-                        speller
-                            .folder
-                            .join(&speller.path(&value::joined(folder, " ")))
-                            .as_str(),
-                    ),
-                );
+                let folder = speller.path(&value::joined(folder, " "));
+                child.set(FOLDER, scalar(speller.folder.join(&folder).as_str()));
             }
             let context = Context {
                 elsewhere: self.walker.context.elsewhere || bound.has(&["-Verb", "-Credential"]),
@@ -118,14 +104,7 @@ impl PowerShell<'_, '_> {
             }
             for item in bound.values() {
                 if let Item::Block(index) = item {
-                    shell.call_block(
-                        *index,
-                        Invoked {
-                            given: Some(given.clone()),
-                            ..Invoked::default()
-                        },
-                        child.clone(),
-                    )?;
+                    shell.call_block(*index, Invoked::with(given.clone()), child.clone())?;
                 }
             }
             Ok(())

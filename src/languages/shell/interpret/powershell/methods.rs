@@ -3,14 +3,14 @@
 
 use super::super::state::{FOLDER, State};
 use super::super::walker::Walked;
-use super::PowerShell;
 use super::blocks::Invoked;
+use super::{PowerShell, items};
 use crate::languages::analysis::Arg;
 use crate::languages::powershell::binding::Given;
 use crate::languages::powershell::value::{self, Found, Item, Value};
 use crate::languages::powershell::{listing, paths, syntax};
-use crate::rulebook::program::Files;
-use crate::text::{is_known, path::FullPath};
+use crate::text::is_known;
+use crate::text::path::FullPath;
 
 /// The folder that the process started in. .NET takes paths from there, whatever `Set-Location` does.
 pub const PROCESS_FOLDER: &str = "$.";
@@ -29,11 +29,7 @@ impl PowerShell<'_, '_> {
         let known = match (object.as_slice(), name.to_lowercase().as_str()) {
             ([Item::Type(class)], _) => self.static_method(class, name, &arguments, state)?,
             ([Item::Block(index)], "invoke" | "invokereturnasis") => {
-                let given = Some(arguments.iter().cloned().map(Given::Value).collect());
-                let invoked = Invoked {
-                    given,
-                    ..Invoked::default()
-                };
+                let invoked = Invoked::with(arguments.iter().cloned().map(Given::Value).collect());
                 Some(self.call_block(*index, invoked, state.clone())?.value)
             }
             (_, "foreach") => Some(self.for_each(&arguments.concat(), object.clone(), state)?),
@@ -90,12 +86,12 @@ impl PowerShell<'_, '_> {
                 vec![Given::Value(url), named("-OutFile", file)],
             ),
             ("delete", _) => {
-                let recurses = named("-Recurse", arguments.concat());
-                let all = [Given::Value(object.to_vec()), recurses];
-                (
-                    "Remove-Item",
-                    all.into_iter().take(1 + arguments.len()).collect(),
-                )
+                // `$folder.Delete($true)` takes all that is in it.
+                let mut given = vec![Given::Value(object.to_vec())];
+                if !arguments.is_empty() {
+                    given.push(named("-Recurse", arguments.concat()));
+                }
+                ("Remove-Item", given)
             }
             ("moveto", _) if is_file => {
                 return self.static_command("IO.File::Move", &with_object, state);
@@ -120,27 +116,12 @@ impl PowerShell<'_, '_> {
             Some((first, rest)) if first.eq_ignore_ascii_case("system") => rest,
             _ => class,
         };
-        let (full, home) = (format!("{class}::{name}"), self.walker.home);
-        let texts = as_texts(arguments);
-        let text = match (full.to_lowercase().as_str(), texts.as_slice()) {
-            ("io.path::combine" | "io.path::join", _) => {
-                texts.into_iter().reduce(|all, next| combine(&all, &next))
-            }
-            ("io.path::getdirectoryname", [path]) if is_known(path) => {
-                Some(paths::split(path).0.to_owned())
-            }
-            ("io.path::getfullpath", [path]) => Some(self.path_of_process(path, state).to_string()),
-            ("io.path::gettemppath", []) => {
-                paths::usual_folder("TEMP", home).map(|folder| folder + "/")
-            }
-            ("io.path::gettempfilename", []) => self.fresh_file(),
-            ("io.directory::getcurrentdirectory", []) => {
-                return Ok(Some(self.process_folder(state)));
-            }
-            ("environment::getfolderpath", [folder]) => special_folder(folder, home),
-            ("environment::getenvironmentvariable", [name]) => {
-                self.walker.windows_variable(name, state)
-            }
+        let full = format!("{class}::{name}");
+        let (lower, texts) = (full.to_lowercase(), as_texts(arguments));
+        if let Some(text) = self.static_text(&lower, &texts, state) {
+            return Ok(Some(value::text(text)));
+        }
+        match (lower.as_str(), texts.as_slice()) {
             ("io.fileinfo::new" | "io.directoryinfo::new", [path]) => {
                 let path = self.path_of_process(path, state).to_string();
                 return Ok(Some(vec![Item::Files(Found::exactly(path))]));
@@ -150,23 +131,45 @@ impl PowerShell<'_, '_> {
                 return Ok(Some(vec![self.remember(&syntax::parse(script)?, state)?]));
             }
             ("diagnostics.process::start", _) => {
-                let given = arguments
-                    .iter()
-                    .take(2)
-                    .cloned()
-                    .map(Given::Value)
-                    .collect();
-                self.named_command("Start-Process", given, None, state.clone())?;
-                None
+                let given = arguments.iter().take(2).cloned().map(Given::Value);
+                self.named_command("Start-Process", given.collect(), None, state.clone())?;
             }
-            (lower, _) => {
-                if self.walker.grammars.grammar(lower).is_some() {
-                    self.static_command(&full, arguments, state)?;
-                }
-                None
+            _ if self.walker.grammars.grammar(&lower).is_some() => {
+                self.static_command(&full, arguments, state)?;
             }
-        };
-        Ok(text.map(value::text))
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// The result of a static method that only works out a path or reads a variable, if it is known.
+    fn static_text(
+        &mut self,
+        method: &str,
+        arguments: &[String],
+        state: &mut State,
+    ) -> Option<String> {
+        let home = self.walker.home;
+        match (method, arguments) {
+            ("io.path::combine" | "io.path::join", _) => arguments
+                .iter()
+                .cloned()
+                .reduce(|all, next| combine(&all, &next)),
+            ("io.path::getdirectoryname", [path]) if is_known(path) => {
+                Some(paths::split(path).0.to_owned())
+            }
+            ("io.path::getfullpath", [path]) => Some(self.path_of_process(path, state).to_string()),
+            ("io.path::gettemppath", []) => Some(paths::usual_folder("TEMP", home)? + "/"),
+            ("io.path::gettempfilename", []) => self.fresh_file(),
+            ("io.directory::getcurrentdirectory", []) => {
+                Some(self.path_of_process(".", state).to_string())
+            }
+            ("environment::getfolderpath", [folder]) => special_folder(folder, home),
+            ("environment::getenvironmentvariable", [name]) => {
+                self.walker.windows_variable(name, state)
+            }
+            _ => None,
+        }
     }
 
     /// Its first argument is a path. The second is another, or the text to write, or whether to recurse.
@@ -176,16 +179,13 @@ impl PowerShell<'_, '_> {
             .grammars
             .grammar(&name.to_lowercase())
             .unwrap_or_default();
-        let has_destination = grammar
-            .overwrites
-            .iter()
-            .any(|one| one.target == Files::Destination);
+        let path_count = if items::takes_destination(&grammar) {
+            2
+        } else {
+            1
+        };
         let mut words = vec![Arg::literal(name)];
-        for item in arguments
-            .iter()
-            .take(if has_destination { 2 } else { 1 })
-            .flatten()
-        {
+        for item in arguments.iter().take(path_count).flatten() {
             words.push(Arg {
                 text: self.path_of_process(&item.text(), state).to_string(),
                 glob: matches!(item, Item::Files(found) if found.glob),

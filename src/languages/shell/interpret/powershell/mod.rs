@@ -34,7 +34,7 @@ use crate::languages::analysis::Start;
 use crate::languages::powershell::binding::Given;
 use crate::languages::powershell::syntax;
 use crate::languages::powershell::value::{self, Found, Item, Value};
-use crate::text::{UNKNOWN, is_unknown};
+use crate::languages::unknowns::nameless;
 use blocks::{Invoked, KnownBlock};
 
 /// A state only holds text, so it holds the indexes of what is kept here.
@@ -90,13 +90,10 @@ impl Walker<'_> {
             shell.set_variable("PSCommandPath", value::text(file.as_str()), &mut state)?;
             shell.set_variable("MyInvocation", vec![Item::Files(found)], &mut state)?;
         }
-        // The caller's unknowns have no names here.
         let words = start.positional.unwrap_or(&[]).iter();
-        let nameless = words.map(|word| {
-            word.text
-                .replace(is_unknown, UNKNOWN.encode_utf8(&mut [0; 4]))
-        });
-        let given = nameless.map(|word| Given::from_word(&word)).collect();
+        let given = words
+            .map(|word| Given::from_word(&nameless(&word.text)))
+            .collect();
         shell.process(text, Some(given), state)
     }
 

@@ -1,5 +1,6 @@
 //! Pipelines, their redirects, and whatever else takes a statement's output.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::super::state::{Outcome, State};
@@ -8,6 +9,14 @@ use super::{PowerShell, Ran};
 use crate::languages::analysis::{Arg, Input, Mode};
 use crate::languages::powershell::syntax::tree::{Stage, StageKind, Statement};
 use crate::languages::powershell::value::{self, Item, Value};
+
+/// Whether anything takes what a stage gives.
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    Taken,
+    /// An expression is then only searched for the commands in it.
+    Shown,
+}
 
 impl PowerShell<'_, '_> {
     pub fn pipeline(&mut self, stages: &[Stage], mut state: State) -> Walked {
@@ -20,9 +29,12 @@ impl PowerShell<'_, '_> {
                 ..self.walker.context.with_wrapper(None)
             };
             if at + 1 == stages.len() {
-                let is_wanted = self.walker.powershell.output.is_some();
+                let output = match self.walker.powershell.output {
+                    Some(_) => Output::Taken,
+                    None => Output::Shown,
+                };
                 let mut ran =
-                    self.in_context(context, |shell| shell.stage(stage, piped, is_wanted, state))?;
+                    self.in_context(context, |shell| shell.stage(stage, piped, output, state))?;
                 // `cargo test | Select-Object -Last 5` says nothing of the tests.
                 if at > 0 {
                     ran.outcome.failed.proof = proof;
@@ -31,7 +43,7 @@ impl PowerShell<'_, '_> {
                 return Ok(ran.outcome);
             }
             let ran = self.in_context(context, |shell| {
-                shell.captured(|shell| shell.stage(stage, piped, true, state))
+                shell.captured(|shell| shell.stage(stage, piped, Output::Taken, state))
             })?;
             self.walker.budget.spend(value::weight(&ran.value))?;
             state = self.walker.ignore_status(ran.outcome);
@@ -40,12 +52,11 @@ impl PowerShell<'_, '_> {
         Ok(Outcome::either(state))
     }
 
-    /// Unless its value `is_wanted`, an expression is only searched for the commands in it.
     fn stage(
         &mut self,
         stage: &Stage,
         piped: Option<Value>,
-        is_wanted: bool,
+        output: Output,
         mut state: State,
     ) -> Walked<Ran> {
         let is_diverted = stage.redirects.iter().any(|redirect| redirect.takes_output);
@@ -63,7 +74,7 @@ impl PowerShell<'_, '_> {
             StageKind::Call(call) => self.call(call, piped, state)?,
             StageKind::Value(expression) => {
                 let mut value = Vec::new();
-                if is_wanted || is_diverted {
+                if output == Output::Taken || is_diverted {
                     value = self.evaluate(expression, &mut state)?;
                 } else {
                     self.touch(expression, &mut state)?;
@@ -146,7 +157,7 @@ impl PowerShell<'_, '_> {
 }
 
 /// Items as a program reads them, one a line. What the commands `from` print is left out, as in bash.
-fn as_input(items: &[Item], from: std::ops::Range<usize>) -> Rc<Input> {
+fn as_input(items: &[Item], from: Range<usize>) -> Rc<Input> {
     let is_printed =
         |item: &Item| !from.is_empty() && (item.is_opaque() || matches!(item, Item::Files(_)));
     Rc::new(Input {

@@ -1,11 +1,13 @@
 //! Variables, and assignments to them. In the state, `$Dir` has the name `$dir`.
 
+use std::mem;
+
 use super::super::budget::{ITEM, LOOKUP};
 use super::super::state::{self, Outcome, State, scalar};
 use super::super::walker::Walked;
 use super::PowerShell;
 use crate::languages::powershell::syntax::tree::{Expression, Statement, Suffix};
-use crate::languages::powershell::value::{self, Found, Item, Value};
+use crate::languages::powershell::value::{self, Found, Item, Shape, Value};
 
 /// After `$a = if (…) { 1 } else { 2 }`, `$a` is one or the other. With more branches than this, it
 /// is the list of them all.
@@ -137,26 +139,26 @@ impl PowerShell<'_, '_> {
             _ if is_choice && (2..=MOST_ALTERNATIVES).contains(&given.len()) => given,
             _ => vec![given.concat()],
         };
-        let is_list = match operator {
-            None => {
-                source.as_expression().is_some_and(|one| self.is_list(one))
-                    || self.is_list_type(target)
-            }
-            Some(_) => self.is_list(target),
+        let shape = match (operator, source.as_expression()) {
+            (Some(_), _) => self.shape_of(target),
+            // `[string[]] $a = 'b'`
+            _ if matches!(target, Expression::Cast(..)) && self.is_list(target) => Shape::List,
+            (None, Some(expression)) => self.shape_of(expression),
+            (None, None) => Shape::Single,
         };
         if let Some(operator) = operator {
             let old = self.evaluate(target, &mut outcome.ok)?;
             for value in &mut values {
                 *value = match operator {
-                    '+' => super::expressions::add(old.clone(), std::mem::take(value), is_list),
-                    '?' if old.is_empty() => std::mem::take(value),
+                    '+' => value::add(old.clone(), mem::take(value), shape),
+                    '?' if old.is_empty() => mem::take(value),
                     _ => value::unknown(),
                 };
             }
         }
         let (proof, switched) = (outcome.ok.proof, outcome.ok.switched);
         let mut state = self.walker.ignore_status(outcome);
-        self.store(target, values, is_list, &mut state)?;
+        self.store(target, values, shape, &mut state)?;
         // `$log = cargo test` has succeeded if the command has.
         let mut outcome = Outcome::either(state);
         (outcome.ok.proof, outcome.ok.switched) = (proof, switched);
@@ -167,31 +169,27 @@ impl PowerShell<'_, '_> {
         &mut self,
         target: &Expression,
         values: Vec<Value>,
-        is_list: bool,
+        shape: Shape,
         state: &mut State,
     ) -> Walked<()> {
         match target {
             Expression::Variable(name) => {
                 let lists = &mut self.walker.powershell.lists;
-                if is_list || values.iter().any(|value| value.len() != 1) {
+                if shape == Shape::List || values.iter().any(|value| value.len() != 1) {
                     lists.insert(key(name));
                 } else {
                     lists.remove(&key(name));
                 }
                 self.set_alternatives(name, values, state)
             }
-            Expression::Cast(_, inner) => self.store(inner, values, is_list, state),
+            Expression::Cast(_, inner) => self.store(inner, values, shape, state),
             // `$a, $b = 1, 2`
             Expression::List(targets) => {
                 let items = values.concat();
                 for (at, target) in targets.iter().enumerate() {
                     let item = items.get(at).filter(|_| items.len() == targets.len());
-                    self.store(
-                        target,
-                        vec![vec![item.cloned().unwrap_or_else(Item::unknown)]],
-                        false,
-                        state,
-                    )?;
+                    let value = vec![item.cloned().unwrap_or_else(Item::unknown)];
+                    self.store(target, vec![value], Shape::Single, state)?;
                 }
                 Ok(())
             }
@@ -225,8 +223,12 @@ impl PowerShell<'_, '_> {
         self.set_variable(name, old, state)
     }
 
-    fn is_list_type(&self, target: &Expression) -> bool {
-        matches!(target, Expression::Cast(..)) && self.is_list(target)
+    pub fn shape_of(&self, expression: &Expression) -> Shape {
+        if self.is_list(expression) {
+            Shape::List
+        } else {
+            Shape::Single
+        }
     }
 
     /// Whether it gives a list, even if that has one item.
