@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::context::Context;
 use super::input::{self, NestedJson, each_scalar};
-use crate::languages::script_files::{self, Content};
+use crate::languages::file_content::{self, Content};
 use crate::languages::{Access, Mode, patch};
 use crate::rulebook::compiled::FieldGlobs;
 use crate::text::without_bom;
@@ -93,11 +93,11 @@ fn by_shell(context: &Context, file: &Access) -> Option<Change> {
     let analysis = context.analysis;
     let text = match &file.copy_of {
         // `cat > /tmp/a <<EOF … && mv /tmp/a src/a.js`
-        Some(source) => match script_files::content(analysis, source, file.commands.start) {
+        Some(source) => match file_content::before(analysis, source, file.commands.start) {
             Content::Written { text, .. } => text,
             Content::OnDisk(_) | Content::Unknown => return None,
         },
-        None => analysis.show(&script_files::printed_into(analysis, file)?),
+        None => analysis.show(&file_content::printed_into(analysis, file)?),
     };
     Some(Change::new(file.mode, "", &text))
 }

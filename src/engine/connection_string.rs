@@ -23,9 +23,10 @@ pub fn names_in(value: &str) -> Values {
         names.extend(named_by_keys(query));
         return names;
     }
-    match value.contains('=') {
-        true => named_by_keys(value),
-        false => vec![Some(value.to_owned())],
+    if value.contains('=') {
+        named_by_keys(value)
+    } else {
+        vec![Some(value.to_owned())]
     }
 }
 

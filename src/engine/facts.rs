@@ -28,6 +28,13 @@ enum Truth {
     CannotTell,
 }
 
+/// What it does to the call if a condition holds.
+#[derive(Clone, Copy, PartialEq)]
+enum IfTrue {
+    Loosens,
+    Tightens,
+}
+
 /// A fact as it is where and when `hit` happens, or `None` if there is no such fact.
 pub fn look_up(context: &Context, name: &FactName, hit: &Hit) -> Option<Lines> {
     let command = hit.command;
@@ -96,6 +103,11 @@ pub fn conditions_hold(
     hit: &Hit,
     cost: Cost,
 ) -> Option<Certainty> {
+    let (in_when, in_unless) = if rule.is_exception() {
+        (IfTrue::Loosens, IfTrue::Tightens)
+    } else {
+        (IfTrue::Tightens, IfTrue::Loosens)
+    };
     let mut certainty = Certainty::Surely;
     for condition in rule.when.iter().filter(|one| cost_of(one) == cost) {
         let doubt = if condition.fact.needs_history() {
@@ -104,7 +116,7 @@ pub fn conditions_hold(
             Doubt::When
         };
         match (
-            truth(context, condition, hit, rule.is_exception()),
+            truth(context, condition, hit, in_when),
             resolve(doubt, context, rule),
         ) {
             (Truth::Yes, _) => {}
@@ -114,7 +126,7 @@ pub fn conditions_hold(
         }
     }
     for condition in rule.unless.iter().filter(|one| cost_of(one) == cost) {
-        match truth(context, condition, hit, !rule.is_exception()) {
+        match truth(context, condition, hit, in_unless) {
             Truth::No => {}
             Truth::CannotTell if resolve(Doubt::Unless, context, rule) != Resolution::Drop => {}
             _ => return None,
@@ -144,16 +156,16 @@ fn lists_places(context: &Context, fact: &FactName) -> bool {
     }
 }
 
-/// With `loosens`, a yes lets the call through, so every place that the call reaches must match: an
-/// exception for the branch `dev` does not cover `git push origin dev main`.
-fn truth(context: &Context, condition: &Condition, hit: &Hit, loosens: bool) -> Truth {
+/// Where a yes loosens, every place that the call reaches must match: an exception for the branch
+/// `dev` does not cover `git push origin dev main`.
+fn truth(context: &Context, condition: &Condition, hit: &Hit, if_true: IfTrue) -> Truth {
     let (lines, otherwise) = match look_up(context, &condition.fact, hit) {
         Some(Lines::Known(lines)) => (lines, Truth::No),
         Some(Lines::CannotTell { beyond }) => (beyond, Truth::CannotTell),
         None => return Truth::No,
     };
     let matches = |line: &String| condition.globs.matches(line);
-    if loosens && lists_places(context, &condition.fact) {
+    if if_true == IfTrue::Loosens && lists_places(context, &condition.fact) {
         return match otherwise {
             _ if !lines.iter().all(matches) => Truth::No,
             Truth::No if !lines.is_empty() => Truth::Yes,

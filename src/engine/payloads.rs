@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::context::Context;
 use super::input;
-use crate::languages::patch_edits::{self, FileEdit};
+use crate::languages::{Mode, patch};
 use crate::rulebook::tool_key;
 use crate::text::path::FullPath;
 
@@ -39,25 +39,29 @@ pub fn payloads(context: &Context, only: Option<&FullPath>) -> Vec<String> {
 }
 
 fn uses_in_patch<'a>(context: &Context, folder: &FullPath) -> Vec<(&'a str, Value)> {
-    let keys = Vec::from_iter(context.call.tools.iter().map(|name| tool_key(name)));
-    let tables = context.tables.tools(&keys);
-    let mut fields = tables.iter().flat_map(|table| table.tool.patch.iter());
-    let patch = fields.find_map(|field| input::at(&context.call.input, field)?.as_str());
-    let as_use = |FileEdit { file, old, new }| {
-        let path = folder.join(file);
-        let path = path.as_str();
-        match old {
-            None => ("Write", json!({ "file_path": path, "content": new })),
-            Some(old) => (
-                "Edit",
-                json!({ "file_path": path, "old_string": old, "new_string": new }),
-            ),
+    let mut fields = context.parsed.tool().patch.iter();
+    let text = fields.find_map(|field| input::at(&context.call.input, field)?.as_str());
+    let mut uses = Vec::new();
+    for section in patch::sections(text.unwrap_or("")) {
+        let path = folder.join(section.moved_to.unwrap_or(section.file));
+        // A file that is moved away has an edit with no text, as one that is deleted has.
+        if section.moved_to.is_some() {
+            uses.push(edit(&folder.join(section.file), "", ""));
         }
-    };
-    patch_edits::edits(patch.unwrap_or(""))
-        .into_iter()
-        .map(as_use)
-        .collect()
+        uses.push(match section.mode {
+            Mode::Overwrite => (
+                "Write",
+                json!({ "file_path": path.as_str(), "content": section.new }),
+            ),
+            _ => edit(&path, &section.old, &section.new),
+        });
+    }
+    uses
+}
+
+fn edit(path: &FullPath, old: &str, new: &str) -> (&'static str, Value) {
+    let input = json!({ "file_path": path.as_str(), "old_string": old, "new_string": new });
+    ("Edit", input)
 }
 
 fn single_use<'a>(context: &Context<'a>) -> (&'a str, Value) {

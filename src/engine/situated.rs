@@ -19,9 +19,10 @@ pub fn as_lines(values: Values) -> Lines {
     let mut lines = Vec::from_iter(values.into_iter().flatten());
     lines.sort();
     lines.dedup();
-    match is_complete {
-        true => Lines::Known(lines),
-        false => Lines::CannotTell { beyond: lines },
+    if is_complete {
+        Lines::Known(lines)
+    } else {
+        Lines::CannotTell { beyond: lines }
     }
 }
 

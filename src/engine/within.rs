@@ -46,9 +46,12 @@ fn parts(
         Strictness::Loose
     };
     let matcher = FileMatcher::new(context, folders, strictness);
-    let judged = |path: &FullPath, is_included: bool| match path.is_known() {
-        true => is_included.then_some(Certainty::Surely),
-        false => Some(Certainty::Maybe),
+    let judged = |path: &FullPath, is_included: bool| {
+        if path.is_known() {
+            is_included.then_some(Certainty::Surely)
+        } else {
+            Some(Certainty::Maybe)
+        }
     };
     let mut parts = Vec::new();
     for (index, file) in context.analysis.files.iter().enumerate() {

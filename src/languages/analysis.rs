@@ -11,7 +11,7 @@ use super::inline::Literal;
 use super::proof::{Proof, Proofs};
 use super::unknowns::Unknowns;
 pub use crate::rulebook::program::{Arg, Mode};
-use crate::rulebook::program::{Arguments, Dialect};
+use crate::rulebook::program::{Arguments, Dialect, Place, Selector};
 use crate::text::path::FullPath;
 use crate::text::{glob, is_known, is_unknown, quote};
 
@@ -104,6 +104,19 @@ impl Command {
     pub fn operand_args(&self) -> impl Iterator<Item = &Arg> {
         let operands = self.arguments.rest().iter();
         operands.filter_map(|operand| self.words.get(operand.at))
+    }
+
+    /// The texts that a key of its grammar points at, such as `sql` or `patch`.
+    pub fn texts_at<'a>(&'a self, selectors: &'a [Selector<Place>]) -> Vec<&'a str> {
+        let mut texts = Vec::new();
+        for selector in self.arguments.select(selectors) {
+            match &selector.target {
+                Place::Option(name) => texts.extend(self.arguments.values(name)),
+                Place::Operands => texts.extend(self.operands()),
+                Place::Stdin => texts.extend(self.input.iter().map(|input| input.text.as_str())),
+            }
+        }
+        texts
     }
 
     /// Whether all its words are known before it runs.

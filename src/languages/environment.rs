@@ -56,9 +56,12 @@ pub enum Setting<'a> {
 
 impl Environment {
     pub fn settings(&self, name: &str) -> Vec<Setting<'_>> {
-        let untouched = || match self.0.contains_key(CLEARED) {
-            true => Setting::Unset,
-            false => Setting::Inherited,
+        let untouched = || {
+            if self.0.contains_key(CLEARED) {
+                Setting::Unset
+            } else {
+                Setting::Inherited
+            }
         };
         let Some(variable) = self.0.get(name) else {
             return vec![untouched()];

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::analysis::{Command, Mode};
-use crate::rulebook::program::Place;
 
 const BEGIN: &str = "*** Begin Patch";
 const MOVE: &str = "*** Move to:";
@@ -51,15 +50,7 @@ impl<'a> Section<'a> {
 
 /// The patches among a command's operands and input, where its grammar says that it applies them.
 pub fn given_to(command: &Command) -> Vec<&str> {
-    let (arguments, mut texts) = (&command.arguments, Vec::new());
-    for selector in arguments.select(&arguments.grammar.patch) {
-        match &selector.target {
-            Place::Option(name) => texts.extend(arguments.values(name)),
-            Place::Operands => texts.extend(command.operands()),
-            Place::Stdin => texts.extend(command.input.iter().map(|input| input.text.as_str())),
-        }
-    }
-    texts
+    command.texts_at(&command.arguments.grammar.patch)
 }
 
 pub fn sections(patch: &str) -> Vec<Section<'_>> {

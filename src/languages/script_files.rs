@@ -1,16 +1,13 @@
-//! The files that a command runs, as in `bash tidy.sh`, `./tidy.py` and `psql < reset.sql`, and what
-//! the script itself has put into them before.
+//! The files that a command runs, as in `bash tidy.sh`, `./tidy.py` and `psql < reset.sql`.
 
-use super::MOST_BYTES;
 use super::Unreadable;
 use super::analysis::{Access, Analysis, Arg, Command, Mode};
 use super::powershell::paths::Speller;
-use super::shell::syntax::escapes;
 use super::shell::syntax::parser;
 use super::sql;
 use crate::rulebook::program::{Dialect, Place};
 use crate::text::path::{self, FullPath};
-use crate::text::{is_known, typed};
+use crate::text::typed;
 
 pub struct ScriptFile {
     pub path: FullPath,
@@ -21,70 +18,58 @@ pub struct ScriptFile {
     pub is_a_guess: bool,
 }
 
-/// What a file holds by the time a command runs.
-pub enum Content {
-    OnDisk(FullPath),
-    /// The script has written this, after what was on the disk if `appends`.
-    Written {
-        text: String,
-        appends: Option<FullPath>,
-    },
-    /// The script has written what only exists at run time, as with `curl -o`.
-    Unknown,
+impl ScriptFile {
+    /// One that `command` reads, and gives no arguments.
+    fn read_by(command: &Command, path: FullPath) -> Self {
+        Self {
+            path,
+            interpreter: Some(reader_of(command)),
+            arguments: Vec::new(),
+            is_a_guess: false,
+        }
+    }
+
+    fn named_by(command: &Command, word: &str) -> Self {
+        Self::read_by(command, command.folder.join(word))
+    }
 }
 
 pub fn run_by(analysis: &Analysis, index: usize) -> Vec<ScriptFile> {
-    let Some(command) = analysis
-        .commands
-        .get(index)
-        .filter(|command| !command.arguments.inert)
-    else {
-        return Vec::new();
+    let command = match analysis.commands.get(index) {
+        Some(command) if !command.arguments.inert => command,
+        _ => return Vec::new(),
     };
     let (arguments, mut files) = (&command.arguments, Vec::new());
-    let interpreter = || reader_of(command);
-    let mut add = |path, interpreter, from: usize| {
-        let arguments = command.words.get(from..).unwrap_or(&[]).to_vec();
-        files.push(ScriptFile {
-            path,
-            interpreter,
-            arguments,
-            is_a_guess: false,
-        });
-    };
-    for file in included_by_sql(command) {
-        add(command.folder.join(file), interpreter(), usize::MAX);
+    // `sqlite3 app.db '.read a.sql'`
+    for text in command.texts_at(&arguments.grammar.sql) {
+        files.extend(sql::included_files(text).map(|file| ScriptFile::named_by(command, file)));
     }
     let mut reads_input = false;
     for selector in arguments.select(&arguments.grammar.scripts) {
         match &selector.target {
             Place::Stdin => reads_input = true,
             Place::Option(name) => {
-                for value in arguments.values(name).filter(|value| *value != "-") {
-                    add(command.folder.join(value), interpreter(), usize::MAX);
-                }
+                let values = arguments.values(name).filter(|value| *value != "-");
+                files.extend(values.map(|value| ScriptFile::named_by(command, value)));
             }
             Place::Operands => {
-                if let Some(first) = arguments
-                    .rest()
-                    .first()
-                    .filter(|first| command.word(first.at) != "-")
+                if let Some(first) = arguments.rest().first()
+                    && let Some([file, rest @ ..]) = command.words.get(first.at..)
+                    && file.text != "-"
                 {
-                    add(
-                        command.folder.join(command.word(first.at)),
-                        interpreter(),
-                        first.at + 1,
-                    );
-                    // Then its input is data.
+                    files.push(ScriptFile {
+                        arguments: rest.to_vec(),
+                        ..ScriptFile::named_by(command, &file.text)
+                    });
+                    // In `sh a.sh < b`, the input is data.
                     return files;
                 }
             }
         }
     }
     if reads_input {
-        for path in input_files(analysis, index, command) {
-            add(path, interpreter(), usize::MAX);
-        }
+        let paths = input_files(analysis, index, command).into_iter();
+        files.extend(paths.map(|path| ScriptFile::read_by(command, path)));
     }
     files.extend(as_program(analysis, command));
     files.extend(modules(command));
@@ -92,16 +77,14 @@ pub fn run_by(analysis: &Analysis, index: usize) -> Vec<ScriptFile> {
 }
 
 /// The command that reads a file which `command` names.
-fn reader_of(command: &Command) -> Option<String> {
+fn reader_of(command: &Command) -> String {
     let arguments = &command.arguments;
     let subcommands = arguments
         .operands
         .iter()
         .take(arguments.operands.len() - arguments.rest().len());
     let names = subcommands.map(|operand| command.word(operand.at));
-    Some(typed(
-        std::iter::once(command.program.as_str()).chain(names),
-    ))
+    typed(std::iter::once(command.program.as_str()).chain(names))
 }
 
 /// The file of `./tidy.sh`, which is run by its own name.
@@ -145,10 +128,8 @@ fn modules(command: &Command) -> Vec<ScriptFile> {
     {
         for ending in [".py", "/__main__.py"] {
             files.push(ScriptFile {
-                path: command.folder.join(&(module.replace('.', "/") + ending)),
-                interpreter: reader_of(command),
-                arguments: Vec::new(),
                 is_a_guess: true,
+                ..ScriptFile::named_by(command, &(module.replace('.', "/") + ending))
             });
         }
     }
@@ -185,21 +166,6 @@ pub fn windows_dialect(file: &str) -> Option<Dialect> {
     }
 }
 
-/// That of `sqlite3 app.db '.read a.sql'`.
-fn included_by_sql(command: &Command) -> Vec<&str> {
-    let (arguments, mut texts) = (&command.arguments, Vec::new());
-    for selector in arguments.select(&arguments.grammar.sql) {
-        match &selector.target {
-            Place::Option(name) => texts.extend(arguments.values(name)),
-            Place::Operands => {
-                texts.extend(arguments.rest().iter().map(|one| command.word(one.at)))
-            }
-            Place::Stdin => texts.extend(command.input.iter().map(|input| input.text.as_str())),
-        }
-    }
-    texts.into_iter().flat_map(sql::included_files).collect()
-}
-
 /// Those of `psql < a.sql` and of `cat a.sql | psql`.
 fn input_files(analysis: &Analysis, index: usize, command: &Command) -> Vec<FullPath> {
     let Some(input) = &command.input else {
@@ -229,76 +195,4 @@ pub fn interpreter_of(text: &str) -> Option<&str> {
         .split_whitespace()
         .map(path::name);
     words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))
-}
-
-pub fn content(analysis: &Analysis, path: &FullPath, command: usize) -> Content {
-    let (mut path, mut pieces) = (path.clone(), Vec::new());
-    let earlier = analysis
-        .files
-        .iter()
-        .filter(|file| file.mode.is_write() && file.commands.end <= command);
-    let mut appends = true;
-    for file in earlier.rev() {
-        if file.path != path {
-            continue;
-        }
-        match (printed_into(analysis, file), &file.copy_of, file.mode) {
-            (_, Some(source), _) => path = source.clone(),
-            (Some(text), _, mode) => {
-                pieces.push(text);
-                if mode == Mode::Overwrite {
-                    appends = false;
-                    break;
-                }
-            }
-            (None, _, Mode::Overwrite) if pieces.is_empty() => return Content::Unknown,
-            // What an edit such as `sed -i` makes of it is not known, and most of it stays.
-            (None, _, Mode::Write) if file.redirect || !is_moved(analysis, file) => {
-                pieces.push(String::new())
-            }
-            _ => {}
-        }
-    }
-    if pieces.is_empty() {
-        return if is_known(path.as_str()) {
-            Content::OnDisk(path)
-        } else {
-            Content::Unknown
-        };
-    }
-    Content::Written {
-        text: analysis.show(&String::from_iter(pieces.into_iter().rev())),
-        appends: appends.then_some(path),
-    }
-}
-
-fn is_moved(analysis: &Analysis, file: &Access) -> bool {
-    analysis
-        .files
-        .iter()
-        .any(|other| other.copy_of.as_ref() == Some(&file.path))
-}
-
-/// The text that goes into a file, as far as `echo`, `printf` and heredocs make it known.
-pub fn printed_into(analysis: &Analysis, file: &Access) -> Option<String> {
-    let mut printed = None;
-    for command in analysis.commands.get(file.commands.clone())? {
-        let arguments = command.words.get(1..)?;
-        let text = match command.program.as_str() {
-            "echo" => Some(escapes::echo(arguments)),
-            "printf" => escapes::printf(arguments, MOST_BYTES),
-            _ if command.arguments.grammar.forwards => {
-                let input = command
-                    .input
-                    .as_ref()
-                    .filter(|input| !input.text.is_empty());
-                input.map(|input| input.text.clone())
-            }
-            _ => None,
-        };
-        if let Some(text) = text {
-            printed.get_or_insert_with(String::new).push_str(&text);
-        }
-    }
-    printed
 }

@@ -46,9 +46,10 @@ impl Hosts {
                 // What closes a sentence, a quote or a Markdown link is no part of the host.
                 let host = host.split(['"', '\'', '`', '<', '>', ')', ',', ';']).next();
                 let host = host.unwrap_or("").trim_end_matches(['.', '!', ':']);
-                let host = match host.starts_with('[') {
-                    true => host,
-                    false => host.split(']').next().unwrap_or(host),
+                let host = if host.starts_with('[') {
+                    host
+                } else {
+                    host.split(']').next().unwrap_or(host)
                 };
                 if !before.ends_with("file") {
                     self.add_authority(&format!("{user}@{host}"));

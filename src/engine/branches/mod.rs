@@ -1,4 +1,8 @@
 //! The fact `branches`: those that a git command would commit on or push to.
+//!
+//! The key `branches` of a grammar says what a command does. Which branch that comes to hangs on
+//! refspecs and on git's settings, which no key can express. So those are read here, with the few
+//! options that stand in for them: `-c`, `--repo` and `--git-dir`.
 
 mod head;
 mod push;

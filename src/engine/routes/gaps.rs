@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::find::Finder;
+use super::finder::Finder;
 use super::inner::Owner;
 use super::limit::Gap;
 use super::owners::Owners;

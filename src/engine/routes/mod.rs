@@ -9,10 +9,12 @@
 //! | A dependency, an ignored file or a system file | none |
 
 pub mod find;
+pub mod finder;
 pub mod gaps;
 pub mod inner;
 pub mod limit;
 mod owners;
+mod reader;
 pub mod route;
 mod search;
 pub mod spent;

@@ -1,6 +1,6 @@
 //! Whose a file is that has been left out. There may be thousands, so each counts as a whole.
 
-use super::find::Finder;
+use super::finder::Finder;
 use super::inner::Owner;
 use crate::text::path::FullPath;
 

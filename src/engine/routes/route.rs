@@ -2,9 +2,10 @@
 
 use std::cell::OnceCell;
 
-use super::find::{Finder, Reader};
+use super::finder::Finder;
 use super::inner::{Committed, Inner, Owner, Source};
 use super::limit::MOST_DEPTH;
+use super::reader::Reader;
 use crate::languages::effects;
 use crate::languages::manifests::{self, Disk, Task};
 use crate::rulebook::Rule;
@@ -43,13 +44,17 @@ impl<'a> Route<'a> {
         std::iter::successors(Some(self), |route| route.before)
     }
 
+    fn first_step(&self) -> &Route<'a> {
+        self.steps().last().unwrap_or(self)
+    }
+
     pub fn is_too_deep(&self) -> bool {
         self.steps().count() > MOST_DEPTH
     }
 
     /// The index of the agent's command, with which it starts.
     pub fn first_command(&self) -> usize {
-        self.steps().last().unwrap_or(self).inner.command
+        self.first_step().inner.command
     }
 
     /// Whether it leads through a file in which no rule holds.
@@ -70,17 +75,20 @@ impl<'a> Route<'a> {
 
     /// Whether `rule` holds here on a command of `program`.
     pub fn admits(&self, rule: &Rule, program: Option<&str>) -> bool {
-        // In `npm run with-env -- rm -r data`, the deletion is the agent's.
-        let is_typed = || {
-            let added =
-                matches!(self.inner.source, Source::Task(_)).then_some(&self.inner.positional);
-            added.is_some_and(|words| words.iter().any(|word| Some(word.text.as_str()) == program))
-                && self
-                    .before
-                    .is_none_or(|before| before.admits(rule, program))
-        };
         !self.is_foreign()
-            && (self.owner() == Owner::Agent || rule.written().inside == Some(true) || is_typed())
+            && (self.is_agents_own()
+                || rule.written().inside == Some(true)
+                || self.is_added_by_caller(rule, program))
+    }
+
+    /// In `npm run with-env -- rm -r data`, the deletion is the caller's and not the script's.
+    fn is_added_by_caller(&self, rule: &Rule, program: Option<&str>) -> bool {
+        let mut words = self.inner.positional.iter();
+        matches!(self.inner.source, Source::Task(_))
+            && words.any(|word| Some(word.text.as_str()) == program)
+            && self
+                .before
+                .is_none_or(|before| before.admits(rule, program))
     }
 
     pub fn is_agents_own(&self) -> bool {
@@ -99,20 +107,15 @@ impl<'a> Route<'a> {
 
     /// Such as `npm run e2e > db:reset (package.json:8)`.
     pub fn describe(&self) -> String {
-        let mut parts = Vec::new();
-        for step in self.steps() {
-            let analysis = step.finder.analysis;
-            let is_first = step.before.is_none();
-            // The first step's name is in the command, and its place only matters if the route ends there.
-            if !is_first || parts.is_empty() {
-                parts.push(step.inner.label.clone());
-            }
-            let command = analysis
-                .commands
-                .get(step.inner.command)
-                .filter(|_| is_first);
-            parts.extend(command.map(|command| shorten(&analysis.line(command), 120)));
+        let first = self.first_step();
+        let analysis = first.finder.analysis;
+        let command = analysis.commands.get(first.inner.command);
+        let mut parts = Vec::from_iter(self.steps().map(|step| step.inner.label.clone()));
+        // The first step's name is in the command, and its place only matters if the route ends there.
+        if parts.len() > 1 {
+            parts.pop();
         }
+        parts.extend(command.map(|command| shorten(&analysis.line(command), 120)));
         parts.reverse();
         parts.join(" > ")
     }

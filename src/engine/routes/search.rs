@@ -5,12 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use super::find::Finder;
+use super::finder::Finder;
 use super::inner::{Opened, Owner};
 use super::limit::{Code, Gap};
 use super::owners::Owners;
+use crate::languages::file_content::Content;
 use crate::languages::mentions::{self, Mention};
-use crate::languages::script_files::Content;
 use crate::text::path::{FullPath, has_root};
 
 /// It is shared by a whole call, and so are its limits.

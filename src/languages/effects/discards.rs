@@ -1,4 +1,7 @@
 //! What a git command throws away, as the key `discards` of its grammar says.
+//!
+//! Only git is asked about these effects, so `--git-dir` and `--work-tree` are spelt here. As items of
+//! `discards` they would have to be repeated in the table of every subcommand.
 
 use super::effect::{Base, Discard, Effect};
 use crate::languages::analysis::{Analysis, Command};

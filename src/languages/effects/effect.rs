@@ -1,6 +1,6 @@
 //! The words in which a script's effects are told. Nothing here reads a script.
 
-use crate::languages::analysis::Analysis;
+use crate::languages::analysis::{Analysis, Arg};
 use crate::text::is_known;
 use crate::text::path::{FullPath, has_root};
 
@@ -91,10 +91,10 @@ pub enum Base {
 }
 
 impl Spelt {
-    pub(super) fn new(folder: &FullPath, text: &str, glob: bool) -> Self {
+    pub(super) fn new(folder: &FullPath, word: &Arg) -> Self {
         Self {
-            text: folder.spell(text),
-            glob,
+            text: folder.spell(&word.text),
+            glob: word.glob,
         }
     }
 

@@ -8,7 +8,7 @@ mod effect;
 mod search;
 mod transfers;
 
-use super::analysis::{Access, Analysis, Command, Mode};
+use super::analysis::{Access, Analysis, Mode};
 pub use effect::{Base, Discard, Effect, Fate, Files, Filter, Source, Spelt, Step};
 
 /// Builtins after which a wildcard may match other names, as with `shopt -s dotglob`.
@@ -57,7 +57,18 @@ pub fn steps(analysis: &Analysis) -> Vec<Step> {
         .any(|one| GLOB_SETTERS.contains(&&*one.program));
     for step in &mut steps {
         earlier.add_to(step);
-        doubt_what_is_unclear(step, analysis, globs_differ);
+        for effect in &mut step.effects {
+            // The words of `rm "$x"` don't say which files go.
+            if let Effect::Files(Files { path, .. }) = effect
+                && (!path.is_plain() || (path.glob && globs_differ))
+            {
+                *effect = Effect::Unknown;
+            }
+        }
+        // What is found on this machine is still worth keeping: `sudo rm a` deletes just that.
+        if may_destroy_more(step, analysis) {
+            step.effects.push(Effect::Unknown);
+        }
     }
     steps
 }
@@ -81,27 +92,14 @@ fn of_access(access: &Access) -> Effect {
     })
 }
 
-/// Adds [`Effect::Unknown`] where the words may not mean what they say, as in `rm "$x"` or `sudo rm a`.
-/// With `globs_differ`, no wildcard does.
-fn doubt_what_is_unclear(step: &mut Step, analysis: &Analysis, globs_differ: bool) {
-    for effect in &mut step.effects {
-        if let Effect::Files(Files { path, .. }) = effect
-            && (!path.is_plain() || (path.glob && globs_differ))
-        {
-            *effect = Effect::Unknown;
-        }
+/// Whether the step's effects may not be all, as when it runs elsewhere or is only a guess.
+fn may_destroy_more(step: &Step, analysis: &Analysis) -> bool {
+    if analysis.problem.is_some() {
+        return true;
     }
-    let is_by_shell = step.is_by_shell(analysis);
-    let command = step.command.and_then(|at| analysis.commands.get(at));
-    let is_elsewhere = |command: &Command| {
-        search::wrapper_of(analysis, command)
-            .unwrap_or(command)
-            .elsewhere
+    let Some(command) = step.command.and_then(|at| analysis.commands.get(at)) else {
+        return false;
     };
-    // What is found on this machine is still worth keeping: `sudo rm a` deletes just that.
-    if command.is_some_and(|command| command.guessed || (is_elsewhere(command) && !is_by_shell))
-        || analysis.problem.is_some()
-    {
-        step.effects.push(Effect::Unknown);
-    }
+    let outermost = search::wrapper_of(analysis, command).unwrap_or(command);
+    command.guessed || (outermost.elsewhere && !step.is_by_shell(analysis))
 }

@@ -2,10 +2,12 @@
 //! the same with `-exec rm {} +`. The key `picks` of its grammar names the options that test names.
 
 use super::effect::{Effect, Fate, Files, Filter, Spelt};
-use crate::languages::analysis::{Analysis, Command};
+use crate::languages::analysis::{Analysis, Arg, Command};
 use crate::rulebook::program::{Condition, Opt};
 use crate::text::is_known;
 
+// These are the syntax of find's expressions, which is a small language. `picks` says that a program
+// speaks it, and a key for each word would serve no second program.
 const PLACEHOLDER: &str = "{}";
 const OPERATORS: [&str; 4] = ["(", ")", "!", ","];
 const ALTERNATIVE: [&str; 2] = ["-o", "-or"];
@@ -51,13 +53,9 @@ pub fn effects(analysis: &Analysis, command: &Command) -> Vec<Effect> {
     }
     let mut roots = Vec::from_iter(search.operand_args());
     roots.retain(|word| !OPERATORS.contains(&word.text.as_str()));
-    let mut paths = Vec::from_iter(
-        roots
-            .iter()
-            .map(|word| Spelt::new(&search.folder, &word.text, word.glob)),
-    );
+    let mut paths = Vec::from_iter(roots.iter().map(|word| Spelt::new(&search.folder, word)));
     if paths.is_empty() {
-        paths.push(Spelt::new(&search.folder, ".", false));
+        paths.push(Spelt::new(&search.folder, &Arg::literal(".")));
     }
     let filter = names(search).map_or(Filter::All, Filter::Named);
     let files = paths.into_iter().map(|path| Files {

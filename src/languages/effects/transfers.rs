@@ -60,7 +60,7 @@ impl Transfer {
             let mut keys = arguments.grammar.files().into_iter();
             keys.any(|(key, selectors)| key == mode && arguments.select(selectors).next().is_some())
         };
-        let spelt = |word: &Arg| Spelt::new(&command.folder, &word.text, word.glob);
+        let spelt = |word: &Arg| Spelt::new(&command.folder, word);
         let may_merge = |word: &&&Arg| {
             let merges = arguments.grammar.merges.iter();
             let mut globs = merges.filter(|item| !item.starts_with('-'));

@@ -51,9 +51,10 @@ impl Speller<'_> {
 
     /// A word that may be anything. `src\a.rs` is a path, but SQL and code keep their backslashes.
     pub fn word(&self, written: &str) -> String {
-        match looks_like_a_path(written) {
-            true => self.path(written),
-            false => written.to_owned(),
+        if looks_like_a_path(written) {
+            self.path(written)
+        } else {
+            written.to_owned()
         }
     }
 }

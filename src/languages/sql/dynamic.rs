@@ -4,6 +4,17 @@
 use super::statements::only_mentions_statements;
 use super::tokens::Token;
 
+/// The words that may stand between `EXECUTE` and its string, as in `EXEC sys.sp_executesql N'…'`.
+const BEFORE_STRING: [&str; 7] = [
+    "immediate",
+    "sys",
+    "sp_executesql",
+    "sp_msforeachtable",
+    "sp_msforeachdb",
+    "format",
+    "concat",
+];
+
 /// What an `EXECUTE` or the like is given.
 enum Executed<'a> {
     Expression(&'a [Token]),
@@ -43,17 +54,7 @@ fn executed(batch: &[Token]) -> Option<Executed<'_>> {
     };
     let mut rest = batch.get(start..)?;
     while let [first, after @ ..] = rest
-        && (matches!(first, Token::Mark('(' | '.'))
-            || matches!(
-                first.word(),
-                "immediate"
-                    | "sys"
-                    | "sp_executesql"
-                    | "sp_msforeachtable"
-                    | "sp_msforeachdb"
-                    | "format"
-                    | "concat"
-            ))
+        && (matches!(first, Token::Mark('(' | '.')) || BEFORE_STRING.contains(&first.word()))
     {
         rest = after;
     }

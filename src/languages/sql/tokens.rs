@@ -32,20 +32,30 @@ impl Token {
 #[derive(Clone, Copy)]
 pub struct Syntax {
     dialect: Option<SqlDialect>,
-    backslash_escapes: bool,
+    backslash: Backslash,
+}
+
+/// What a backslash in a string is.
+#[derive(Clone, Copy, PartialEq)]
+enum Backslash {
+    Text,
+    Escape,
 }
 
 impl Syntax {
     pub fn of(dialect: Option<SqlDialect>) -> Self {
         Self {
             dialect,
-            backslash_escapes: matches!(dialect, Some(SqlDialect::MySql | SqlDialect::GoogleSql)),
+            backslash: match dialect {
+                Some(SqlDialect::MySql | SqlDialect::GoogleSql) => Backslash::Escape,
+                _ => Backslash::Text,
+            },
         }
     }
 
     pub fn with_backslash_escapes(self) -> Self {
         Self {
-            backslash_escapes: true,
+            backslash: Backslash::Escape,
             ..self
         }
     }
@@ -110,7 +120,6 @@ impl<'a> Reader<'a> {
     /// Takes at least one character.
     fn step(&mut self, first: char) {
         let syntax = self.syntax;
-        let starts_statement = matches!(self.tokens.last(), None | Some(Token::End));
         // Where the database is not known, these can hardly be anything but comments.
         let opens_with_comment = syntax.dialect.is_none()
             && self.starts_line
@@ -130,17 +139,21 @@ impl<'a> Reader<'a> {
             self.skip_block_comment();
         } else if self.eat("\\") {
             self.backslash_command();
-        } else if first == '.' && self.starts_line && starts_statement {
+        } else if first == '.' && self.starts_line && self.starts_statement() {
             let name = self.take_while(|c| !c.is_whitespace() && c != ';');
             self.client_command(name.to_owned());
         } else if let Some(token) = self.quoted(first) {
             self.tokens.push(token);
         } else if is_in_word(first) {
-            self.word(starts_statement);
+            self.word();
         } else {
             self.rest = self.rest.get(first.len_utf8()..).unwrap_or("");
             self.tokens.push(Token::Mark(first));
         }
+    }
+
+    fn starts_statement(&self) -> bool {
+        matches!(self.tokens.last(), None | Some(Token::End))
     }
 
     fn eat(&mut self, start: &str) -> bool {
@@ -196,7 +209,7 @@ impl<'a> Reader<'a> {
         self.tokens.extend([Token::End, command, Token::End]);
     }
 
-    fn word(&mut self, starts_statement: bool) {
+    fn word(&mut self) {
         let has_delimiter = self.delimiter.is_some();
         let word = self.take_while(|c| is_in_word(c) || (c == '$' && !has_delimiter));
         let word = word.to_lowercase();
@@ -206,13 +219,13 @@ impl<'a> Reader<'a> {
             "go" if self.starts_line && ends_line && self.syntax.may_be(SqlDialect::TSql) => {
                 self.end_statement();
             }
-            "delimiter" if starts_statement && self.syntax.may_be(SqlDialect::MySql) => {
+            "delimiter" if self.starts_statement() && self.syntax.may_be(SqlDialect::MySql) => {
                 self.rest = after_blanks;
                 let delimiter = self.take_while(|c| !c.is_whitespace());
                 self.delimiter = Some(delimiter).filter(|text| (1..=16).contains(&text.len()));
             }
             "e" if self.syntax.may_be(SqlDialect::Postgres) && self.eat("'") => {
-                let text = self.until("'", true);
+                let text = self.until("'", Backslash::Escape);
                 self.tokens.push(Token::Text(text));
             }
             // The prefix of a Unicode string.
@@ -224,7 +237,6 @@ impl<'a> Reader<'a> {
     /// The string or quoted name that starts here, if one does.
     fn quoted(&mut self, first: char) -> Option<Token> {
         let syntax = self.syntax;
-        let escapes = syntax.backslash_escapes;
         let has_brackets = syntax.is(SqlDialect::TSql) || syntax.is(SqlDialect::Sqlite);
         let (opener, closer) = match first {
             '\'' if syntax.is(SqlDialect::GoogleSql) && self.rest.starts_with("'''") => {
@@ -245,16 +257,18 @@ impl<'a> Reader<'a> {
         };
         self.eat(opener);
         Some(match first {
-            '$' => Token::Text(self.until(closer, false)),
-            '\'' => Token::Text(self.until(closer, escapes)),
+            '$' => Token::Text(self.until(closer, Backslash::Text)),
+            '\'' => Token::Text(self.until(closer, syntax.backslash)),
             // The databases that have backslash escapes also take `"…"` for a string.
-            '"' if escapes => Token::Text(self.until(closer, true)),
-            _ => Token::Quoted(self.until(closer, false)),
+            '"' if syntax.backslash == Backslash::Escape => {
+                Token::Text(self.until(closer, Backslash::Escape))
+            }
+            _ => Token::Quoted(self.until(closer, Backslash::Text)),
         })
     }
 
     /// The text up to `closer`. A closer of one character stands for itself when it is doubled.
-    fn until(&mut self, closer: &str, backslash_escapes: bool) -> String {
+    fn until(&mut self, closer: &str, backslash: Backslash) -> String {
         let mut text = String::new();
         loop {
             if self.eat(closer) {
@@ -264,7 +278,7 @@ impl<'a> Reader<'a> {
                 text.push_str(closer);
                 continue;
             }
-            let is_escaped = backslash_escapes && self.eat("\\");
+            let is_escaped = backslash == Backslash::Escape && self.eat("\\");
             let mut characters = self.rest.chars();
             match characters.next() {
                 Some('n' | 'r' | 't') if is_escaped => text.push('\n'),

@@ -55,9 +55,10 @@ impl Parser<'_> {
         while !self.at_end_of_statement() {
             let types = self.types(attributes)?;
             let name = self.required_variable()?;
-            let default = match self.skip_on_any_line("=") {
-                true => Some(self.single_expression()?),
-                false => None,
+            let default = if self.skip_on_any_line("=") {
+                Some(self.single_expression()?)
+            } else {
+                None
             };
             parameters.push(Parameter {
                 name,
@@ -89,14 +90,16 @@ impl Parser<'_> {
         self.skip_lines();
         let name = self.take_while(|next| !ends_word(next)).to_owned();
         let mut attributes = Vec::new();
-        let parameters = match self.skip_on_any_line("(") {
-            true => self.parameters(&mut attributes)?,
-            false => Vec::new(),
+        let parameters = if self.skip_on_any_line("(") {
+            self.parameters(&mut attributes)?
+        } else {
+            Vec::new()
         };
         let function = Statement::Function(name, self.block(parameters)?);
-        Ok(match attributes.is_empty() {
-            true => function,
-            false => Statement::Group(vec![Statement::Declaration(attributes), function]),
+        Ok(if attributes.is_empty() {
+            function
+        } else {
+            Statement::Group(vec![Statement::Declaration(attributes), function])
         })
     }
 

@@ -83,9 +83,10 @@ impl Parser<'_> {
         while let Some(operator) = self.binary_operator() {
             rest.push((operator, self.list(commas)?));
         }
-        Ok(match rest.is_empty() {
-            true => first,
-            false => Expression::Operation(Box::new(first), rest),
+        Ok(if rest.is_empty() {
+            first
+        } else {
+            Expression::Operation(Box::new(first), rest)
         })
     }
 

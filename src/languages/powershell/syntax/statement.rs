@@ -101,9 +101,10 @@ impl Parser<'_> {
 
     /// The braces after `keyword`, if that comes next.
     fn clause(&mut self, keyword: &str) -> Parsed<Statements> {
-        match self.skip_keyword(keyword) {
-            true => self.braces(),
-            false => Ok(Vec::new()),
+        if self.skip_keyword(keyword) {
+            self.braces()
+        } else {
+            Ok(Vec::new())
         }
     }
 
@@ -126,9 +127,10 @@ impl Parser<'_> {
 
     fn for_loop(&mut self) -> Parsed<Statement> {
         self.open("(")?;
-        let start = match self.at_end_of_statement() {
-            true => Vec::new(),
-            false => vec![self.statement()?],
+        let start = if self.at_end_of_statement() {
+            Vec::new()
+        } else {
+            vec![self.statement()?]
         };
         let steps = self.statements()?;
         self.close(")")?;
@@ -215,9 +217,10 @@ impl Parser<'_> {
 
     fn jump(&mut self, jump: Jump) -> Parsed<Statement> {
         self.skip_blanks();
-        let value = match self.at_end_of_statement() {
-            true => None,
-            false => Some(Box::new(self.statement()?)),
+        let value = if self.at_end_of_statement() {
+            None
+        } else {
+            Some(Box::new(self.statement()?))
         };
         Ok(Statement::Jump(jump, value))
     }
@@ -246,9 +249,10 @@ impl Parser<'_> {
         if self.skip("&") {
             return Ok(Statement::Background(Box::new(chain)));
         }
-        match self.at_end_of_statement() {
-            true => Ok(chain),
-            false => Err(self.unexpected()),
+        if self.at_end_of_statement() {
+            Ok(chain)
+        } else {
+            Err(self.unexpected())
         }
     }
 

@@ -231,9 +231,10 @@ fn as_texts(arguments: &[Value]) -> Vec<String> {
 
 /// Unlike `Join-Path`, it starts afresh at a path from a root.
 fn combine(folder: &str, next: &str) -> String {
-    match next.starts_with(['/', '\\']) || next.get(1..2) == Some(":") {
-        true => next.to_owned(),
-        false => paths::join(folder, next),
+    if next.starts_with(['/', '\\']) || next.get(1..2) == Some(":") {
+        next.to_owned()
+    } else {
+        paths::join(folder, next)
     }
 }
 

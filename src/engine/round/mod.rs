@@ -1,27 +1,22 @@
 //! One rulebook's rules on one script: the call's own, or one that it runs from a file.
 
+mod following;
+
 use std::cmp::Reverse;
 
 use super::broken::Faults;
-use super::call::Call;
 use super::candidates::{Candidate, candidates};
 use super::context::Context;
 use super::criteria;
 use super::exceptions::{self, Exception};
-use super::facts::{self, Cost};
 use super::findings::{Failure, Standing, show_subject, with_route};
 use super::hit::{Certainty, Hit};
 use super::loss::keeping;
 use super::matching::text::BadRegex;
 use super::nesting;
-use super::parsed_call::ParsedCall;
-use super::recording::Recorder;
-use super::routes::inner::Inner;
-use super::routes::limit::{Gap, Limit};
-use super::routes::route::Route;
 use super::routes::spent::Spent;
 use super::validators::{self, Job};
-use super::verdict::{Finding, Followed, Lifted, Verdict};
+use super::verdict::{Finding, Lifted, Verdict};
 use crate::rulebook::compiled::{Effect, Response};
 use crate::rulebook::event::EventKind;
 use crate::rulebook::{Decision, Rule};
@@ -48,18 +43,8 @@ impl<'a> Round<'a, '_> {
     pub fn apply_rules(&mut self) {
         let context = self.context;
         let candidates = candidates(context);
-        // What is kept is not lost, so these go before any rule that asks what is.
-        for candidate in &candidates {
-            if candidate.rule.compiled(context.tables).keeps
-                && !candidate.rule.is_on_trial()
-                && context.call.kind() == EventKind::Gate
-            {
-                let hits = self.admitted_hits(candidate);
-                context
-                    .in_each_folder()
-                    .for_each(|one| keeping::keep(one, &hits));
-            }
-        }
+        // What is kept is not lost, so this goes before any rule that asks what is.
+        self.plan_copies(&candidates);
         let (mut exceptions, mut holding) = (Vec::new(), Vec::new());
         for candidate in candidates {
             let rule = candidate.rule;
@@ -93,137 +78,37 @@ impl<'a> Round<'a, '_> {
             let approver = exceptions::approver(context, &exceptions);
             self.verdict.approved_by = approver.map(|rule| rule.id.to_string());
         }
-        for gap in &context.found().gaps {
-            self.note(gap);
-        }
-        for inner in &context.found().inner {
-            if let Err(limit) = self.follow(inner, &exceptions) {
-                self.note(&Gap::of(inner, limit));
-            }
-        }
-        if context.route.is_none() {
-            self.report_gaps(&exceptions);
-        }
+        self.follow_all(&exceptions);
     }
 
-    fn note(&self, gap: &Gap) {
-        let mut unfollowed = self.spent.unfollowed.borrow_mut();
-        unfollowed.add(gap, self.context.route, &self.context.finder());
-    }
-
-    /// The rules on what was not followed come last, since only now is that known.
-    fn report_gaps(&mut self, exceptions: &[Exception]) {
-        let (context, unfollowed) = (self.context, self.spent.unfollowed.take());
-        let commands = unfollowed.commands();
-        if commands.is_empty() {
-            return;
-        }
-        // Nobody knows all that the call runs, so the client's own prompt stays.
-        self.verdict.approved_by = None;
-        for one in context.in_each_folder() {
-            one.unfollowed.get_or_init(|| unfollowed.clone());
-        }
-        for candidate in candidates(context) {
-            let (rule, compiled) = (candidate.rule, candidate.rule.compiled(context.tables));
-            if let Effect::Respond(response) = &compiled.effect
-                && compiled.when.iter().any(|one| one.fact.is_about_limits())
-                && self.answers_for(rule)
+    /// Applies the rules with `keep`.
+    fn plan_copies(&mut self, candidates: &[Candidate<'a>]) {
+        let context = self.context;
+        for candidate in candidates {
+            if candidate.rule.compiled(context.tables).keeps
+                && !candidate.rule.is_on_trial()
+                && context.call.kind() == EventKind::Gate
             {
-                let mut hits = self.hits(&candidate);
-                // With a hit for each command, an exception can name the one that it means.
-                if let Some(whole) = hits.pop_if(|hit| hit.command.is_none()) {
-                    let on =
-                        |index: &usize| Hit::on_command(*index, whole.certainty, String::new());
-                    hits.extend(commands.iter().map(on));
+                let mut hits = self.hits(candidate);
+                hits.retain(|hit| self.is_admitted(candidate.rule, hit));
+                for one in context.in_each_folder() {
+                    keeping::keep(one, &hits);
                 }
-                hits.retain(|hit| {
-                    facts::conditions_hold(context, compiled, hit, Cost::Free).is_some()
-                });
-                let hits = self.without_lifted(exceptions, rule, hits);
-                self.respond(rule, response, hits);
             }
         }
-    }
-
-    /// Judges what a command runs from a file. `exceptions` are those that hold on this script.
-    fn follow(&mut self, inner: &Inner, exceptions: &[Exception]) -> Result<(), Limit> {
-        let outer = self.context;
-        // In `npx tsx a.ts`, an exception may name either command.
-        let wrapper_of = |index: &usize| outer.command(Some(*index))?.wrapper;
-        let lifter = |rule: &Rule| {
-            let mut commands = std::iter::successors(Some(inner.command), wrapper_of);
-            commands.find_map(|index| {
-                let hit = Hit::on_command(index, Certainty::Surely, String::new());
-                Some(
-                    exceptions::lifter(outer, exceptions, rule, &hit)?
-                        .id
-                        .to_string(),
-                )
-            })
-        };
-        let finder = outer.finder();
-        let route = Route::new(outer.route, &finder, inner, &lifter);
-        if route.is_a_circle() {
-            return Ok(());
-        } else if route.is_too_deep() {
-            return Err(Limit::Depth);
-        }
-        self.spent.admit(inner, outer.world)?;
-        let caller = outer.command(Some(inner.command));
-        let parsed = ParsedCall::inside(inner, caller, outer.place, outer.tables);
-        self.spent.add(&parsed.analysis)?;
-        let call = Call {
-            scalars: outer.call.scalars.clone(),
-            ..Call::shell(parsed.script.unwrap_or(""))
-        };
-        let mut context = Context::new(outer.book, &call, &parsed, outer.place, outer.world);
-        context.set_route(&route);
-        let (mut jobs, position) = (Vec::new(), self.verdict.followed.len());
-        let mut round = Round {
-            context: &context,
-            is_whole: self.is_whole,
-            verdict: self.verdict,
-            jobs: &mut jobs,
-            faults: &mut Faults::default(),
-            spent: self.spent,
-        };
-        round.apply_rules();
-        validators::run(jobs, &Recorder::default(), self.verdict);
-        for one in context.in_each_folder() {
-            self.verdict.to_keep.extend(keeping::plan(one).kept.clone());
-        }
-        drop(context);
-        if self.is_whole {
-            let (route, analysis) = (route.describe(), parsed.analysis);
-            // Before whatever it runs in its turn.
-            self.verdict
-                .followed
-                .insert(position, Followed { route, analysis });
-        }
-        Ok(())
     }
 
     /// Inside a file, not every rule holds.
     fn is_admitted(&self, rule: &Rule, hit: &Hit) -> bool {
-        let program = self
-            .context
-            .command(hit.command)
-            .map(|command| command.program.as_str());
+        let Some(route) = self.context.route else {
+            return true;
+        };
+        let command = self.context.command(hit.command);
+        let program = command.map(|command| command.program.as_str());
         // `tool $ARGS` in a reviewed script is no sign of `tool delete`.
-        let is_a_guess = hit.certainty == Certainty::Maybe
-            && self
-                .context
-                .command(hit.command)
-                .is_some_and(|one| !one.is_known());
-        self.context.route.is_none_or(|route| {
-            route.admits(rule, program) && (!is_a_guess || route.is_agents_own())
-        })
-    }
-
-    fn admitted_hits(&mut self, candidate: &Candidate<'a>) -> Vec<Hit> {
-        let mut hits = self.hits(candidate);
-        hits.retain(|hit| self.is_admitted(candidate.rule, hit));
-        hits
+        let is_a_guess =
+            hit.certainty == Certainty::Maybe && command.is_some_and(|one| !one.is_known());
+        route.admits(rule, program) && (!is_a_guess || route.is_agents_own())
     }
 
     /// A rule that an agent can't satisfy must not keep it from stopping for ever.
