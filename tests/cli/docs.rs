@@ -146,7 +146,7 @@ fn the_readmes_ask_names_the_file_and_its_undo_brings_it_back() {
     let followed = with_real_output(&page("README.md"), &sandbox, |_, _| {});
     let shown = blocks(&followed, "console").concat();
     assert!(shown.contains("\nask     delete-files"), "{shown}");
-    assert!(shown.contains("git has no copy of 1: notes.md"), "{shown}");
+    assert!(shown.contains("git has no copy of notes.md"), "{shown}");
     assert!(shown.contains("restored notes.md"), "{shown}");
     assert_eq!(sandbox.read("notes.md"), "hello\n");
 }

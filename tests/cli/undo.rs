@@ -63,7 +63,7 @@ fn an_ask_says_what_is_at_stake() {
     for (command, stake) in [
         (
             "rm -r src",
-            "Deletes 4 files (21 bytes). git has no copy of 3: src/changed.txt, src/data.csv, \
+            "Deletes 4 files (21 bytes). git has no copy of src/changed.txt, src/data.csv and \
              src/notes.md. They are kept: qpolicy undo last",
         ),
         ("rm src/clean.txt", "git has a copy of all of it."),

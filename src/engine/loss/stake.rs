@@ -80,7 +80,7 @@ pub fn too_large(context: &Context, subject: Subject) -> Vec<String> {
         .collect()
 }
 
-/// Such as `Deletes 14 files (2.1 MB). git has no copy of 2: a.csv, b.csv. They are kept: …`.
+/// Such as `Deletes 14 files (2.1 MB). git has no copy of a.csv and b.csv. They are kept: …`.
 pub fn in_words(context: &Context, subject: Subject) -> String {
     if survey::steps_of(context, subject).is_empty() {
         return "What this would lose can't be told, so no copy is kept.".to_owned();
@@ -103,10 +103,7 @@ pub fn in_words(context: &Context, subject: Subject) -> String {
     if unsaved == 0 {
         sentences.push("git has a copy of all of it.".to_owned());
     } else if doomed.refs.is_empty() {
-        sentences.push(format!(
-            "git has no copy of {unsaved}: {}.",
-            listed(&stake.unsaved)
-        ));
+        sentences.push(format!("git has no copy of {}.", listed(&stake.unsaved)));
     }
     sentences.extend(match (unsaved, lost) {
         (0, _) => None,
@@ -173,10 +170,13 @@ fn nothing_goes(doomed: &Doomed) -> &'static str {
 
 fn listed(names: &[String]) -> String {
     let shown = names.iter().take(MOST_NAMES);
-    let shown = Vec::from_iter(shown.map(|name| shorten(&one_line(name), LONGEST_NAME))).join(", ");
-    match names.len().saturating_sub(MOST_NAMES) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
+    let mut shown = Vec::from_iter(shown.map(|name| shorten(&one_line(name), LONGEST_NAME)));
+    if names.len() > MOST_NAMES {
+        shown.push(format!("{} more", names.len() - MOST_NAMES));
+    }
+    match shown.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
     }
 }
 
