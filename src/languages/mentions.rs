@@ -3,9 +3,14 @@
 //! This is for a script that is past a limit, and so can't be interpreted. Quotes, variables and
 //! control flow mean nothing here, which lets it take megabytes of any shell or manifest.
 
-use super::manifests;
-use crate::rulebook::program::Grammars;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
+use super::manifests;
+use crate::rulebook::program::{Grammar, Grammars};
+
+/// The first look at the grammars for a word is the dear part.
+const MOST_PROGRAMS: usize = 5000;
 const BETWEEN_COMMANDS: [char; 5] = ['\n', ';', '&', '|', ','];
 const BETWEEN_WORDS: [char; 9] = [' ', '\t', '"', '\'', '`', '(', ')', '<', '='];
 const SCRIPT_ENDINGS: [&str; 4] = ["sh", "ps1", "bat", "cmd"];
@@ -21,38 +26,64 @@ pub enum Mention<'t> {
     Folder(&'t str),
 }
 
-pub fn in_text<'t>(text: &'t str, grammars: &dyn Grammars) -> Vec<Mention<'t>> {
-    let mut mentions = Vec::new();
-    for command in text.split(BETWEEN_COMMANDS) {
-        if !command.trim_start().starts_with('#') {
-            add_command(command, grammars, &mut mentions);
-        }
-    }
-    mentions
+#[derive(Clone, Default)]
+pub struct Scanner {
+    /// The words that have been tried as programs.
+    tried: BTreeSet<String>,
 }
 
-fn add_command<'t>(command: &'t str, grammars: &dyn Grammars, mentions: &mut Vec<Mention<'t>>) {
-    let (mut previous, mut follows_runner) = ("", false);
-    for word in command.split(BETWEEN_WORDS) {
-        if word.is_empty() || word.starts_with('-') {
-            continue;
-        }
-        if matches!(previous, "cd" | "pushd") {
-            mentions.push(Mention::Folder(word));
-        } else if follows_runner || has_script_ending(word) {
-            mentions.push(Mention::Code(word));
-        } else if word.contains(['/', '\\']) {
-            mentions.push(Mention::Path(word));
-        }
-        let may_be_program = word == "." || word.starts_with(char::is_lowercase);
-        if may_be_program && let Some(grammar) = grammars.grammar(word) {
-            follows_runner |= !grammar.scripts.is_empty();
-            if let Some(manifest) = &grammar.manifest {
-                let names = manifests::usual_names(manifest.format).iter();
-                mentions.extend(names.map(|name| Mention::Code(name)));
+impl Scanner {
+    pub fn scan<'t>(&mut self, text: &'t str, grammars: &dyn Grammars) -> Vec<Mention<'t>> {
+        let mut mentions = Vec::new();
+        for command in text.split(BETWEEN_COMMANDS) {
+            if !command.trim_start().starts_with('#') {
+                self.add_command(command, grammars, &mut mentions);
             }
         }
-        previous = word;
+        mentions
+    }
+
+    fn add_command<'t>(
+        &mut self,
+        command: &'t str,
+        grammars: &dyn Grammars,
+        mentions: &mut Vec<Mention<'t>>,
+    ) {
+        let (mut previous, mut follows_runner) = ("", false);
+        for word in command.split(BETWEEN_WORDS) {
+            if word.is_empty() || word.starts_with('-') {
+                continue;
+            }
+            if matches!(previous, "cd" | "pushd") {
+                mentions.push(Mention::Folder(word));
+            } else if follows_runner || has_script_ending(word) {
+                mentions.push(Mention::Code(word));
+            } else if word.contains(['/', '\\']) {
+                mentions.push(Mention::Path(word));
+            }
+            if let Some(grammar) = self.grammar_of(word, grammars) {
+                follows_runner |= !grammar.scripts.is_empty();
+                if let Some(manifest) = &grammar.manifest {
+                    let names = manifests::usual_names(manifest.format).iter();
+                    mentions.extend(names.map(|name| Mention::Code(name)));
+                }
+            }
+            previous = word;
+        }
+    }
+
+    fn grammar_of(&mut self, word: &str, grammars: &dyn Grammars) -> Option<Rc<Grammar>> {
+        let is_name = word.starts_with(char::is_lowercase) && !word.contains('/');
+        if !is_name && word != "." {
+            return None;
+        }
+        if !self.tried.contains(word) {
+            if self.tried.len() >= MOST_PROGRAMS {
+                return None;
+            }
+            self.tried.insert(word.to_owned());
+        }
+        grammars.grammar(word)
     }
 }
 
@@ -97,7 +128,7 @@ mod tests {
             Code("E.PS1"),
             Code("package.json"),
         ];
-        assert_eq!(in_text(text, &GRAMMARS), expected);
+        assert_eq!(Scanner::default().scan(text, &GRAMMARS), expected);
     }
 
     #[test]

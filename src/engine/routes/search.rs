@@ -4,13 +4,14 @@
 //! `tidy.sh` would run without anyone having seen it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::finder::Finder;
 use super::inner::{Opened, Owner};
 use super::limit::{Code, Gap};
 use super::owners::Owners;
 use crate::languages::file_content::Content;
-use crate::languages::mentions::{self, Mention};
+use crate::languages::mentions::{self, Mention, Scanner};
 use crate::text::path::{FullPath, has_root};
 
 /// It is shared by a whole call, and so are its limits.
@@ -18,6 +19,7 @@ use crate::text::path::{FullPath, has_root};
 pub struct Search {
     /// By the index of the agent's command, the files that have been searched for it.
     searched: BTreeSet<(usize, FullPath)>,
+    scanner: Scanner,
     bytes_to_search: usize,
     bytes_to_read: usize,
     words_to_look_up: usize,
@@ -28,6 +30,7 @@ impl Default for Search {
     fn default() -> Self {
         Self {
             searched: BTreeSet::new(),
+            scanner: Scanner::default(),
             bytes_to_search: 4 << 20,
             bytes_to_read: 32 << 20,
             words_to_look_up: 5000,
@@ -95,26 +98,31 @@ impl Search {
             return Vec::new();
         };
         self.bytes_to_search = bytes_left;
-        let root = finder.locations.checkout_of(&gap.folder);
-        let (mut moved_to, mut files, mut tried) =
-            (gap.folder.clone(), Vec::new(), BTreeSet::new());
-        for mention in mentions::in_text(&code.text, &*finder.book.tables) {
-            let written = match mention {
-                Mention::Code(written) | Mention::Path(written) => written,
-                Mention::Folder(written) => {
-                    moved_to = gap.folder.join(&mentions::after_variables(written));
-                    continue;
+        let (mut moved_to, mut words) = (Rc::new(gap.folder.clone()), Vec::new());
+        for mention in self.scanner.scan(&code.text, &*finder.book.tables) {
+            match mention {
+                Mention::Folder(to) => {
+                    moved_to = Rc::new(gap.folder.join(&mentions::after_variables(to)))
                 }
-            };
+                Mention::Code(written) | Mention::Path(written) => {
+                    words.push((mention, written, Rc::clone(&moved_to)));
+                }
+            }
+        }
+        // Thousands of `cp a/1 b/1` must not use up the looks before `sh tidy.sh` has had one.
+        words.sort_by_key(|(mention, ..)| matches!(mention, Mention::Path(_)));
+        let root = finder.locations.checkout_of(&gap.folder);
+        let (mut files, mut tried) = (Vec::new(), BTreeSet::new());
+        for (mention, written, moved_to) in words {
             if self.words_to_look_up == 0 {
                 break;
             }
-            if !tried.insert((mention, moved_to.clone())) {
+            if !tried.insert((mention, Rc::clone(&moved_to))) {
                 continue;
             }
             self.words_to_look_up -= 1;
             let relative = mentions::after_variables(written);
-            let folders = [&gap.folder, &moved_to]
+            let folders = [&gap.folder, &*moved_to]
                 .into_iter()
                 .chain(&code.folder)
                 .chain(&root);
