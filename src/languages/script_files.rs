@@ -136,25 +136,14 @@ fn modules(command: &Command) -> Vec<ScriptFile> {
     files
 }
 
-/// The start of a `script` that bash runs before it comes to `fault`, as it reads a file command by
-/// command. The command that has the fault may have begun some lines earlier.
+/// The start of a `script` that bash runs before it comes to `fault`, as it reads a file line by
+/// line. The command that has the fault may have begun some lines earlier.
 pub fn lines_before<'a>(fault: &Unreadable, script: &'a str) -> Option<&'a str> {
-    /// How many bytes may be parsed in all, to find where that command begins.
-    const MOST_BYTES: usize = 2 << 20;
-    let lines = match fault {
-        Unreadable::Unexpected { line, .. } | Unreadable::Unfinished(line) => *line,
-        _ => usize::MAX,
-    };
-    let ends = Vec::from_iter(script.match_indices('\n').take(lines));
-    let mut bytes_left = MOST_BYTES;
-    for (end, _) in ends.into_iter().rev() {
-        bytes_left = bytes_left.checked_sub(end)?;
-        let start = script.get(..end)?;
-        if parser::parse(start, 0).is_ok() {
-            return Some(start);
-        }
+    if !fault.is_syntax_error() {
+        return None;
     }
-    None
+    let length = parser::length_before_fault(script)?;
+    script.get(..length).filter(|start| !start.is_empty())
 }
 
 /// Windows tells a script's language from the end of its name.

@@ -243,7 +243,12 @@ fn each_limit_is_named() {
 #[test]
 fn what_bash_runs_before_a_syntax_error_is_judged() {
     let sandbox = Sandbox::new();
+    let long = "git reset --hard\necho 'a\n".to_owned() + &"true and more\n".repeat(3000);
     for (script, verdict) in [
+        (long.as_str(), "ask"),
+        ("cat <<E\na\nE\ngit reset --hard\nfi\n", "ask"),
+        ("true\ngit reset --hard\nsh -c fi\n", "ask"),
+        ("true\ngit reset --hard; fi\n", "pass"),
         ("git reset --hard\nif then (\n", "ask"),
         ("git reset --hard\nif true; then\n  echo a\n", "ask"),
         ("git reset --hard\necho 'a\nb\n", "ask"),

@@ -21,7 +21,36 @@ pub fn parse(source: &str, depth: usize) -> Parsed<List> {
     }
 }
 
+/// The length of the whole commands and lines before a script's first fault. `None` if it has none.
+pub fn length_before_fault(source: &str) -> Option<usize> {
+    let mut length = 0;
+    let read = Parser::new(source, 0).top_level(&mut length);
+    read.is_err().then_some(length)
+}
+
 impl Parser<'_> {
+    /// Reads a script for its faults alone, and keeps `line_start` at the last line between commands.
+    fn top_level(&mut self, line_start: &mut usize) -> Parsed<()> {
+        loop {
+            self.skip_blanks();
+            if self.at("\n") {
+                self.skip_lines()?;
+                *line_start = self.offset;
+            }
+            if self.at_end() {
+                return Ok(());
+            }
+            self.links()?;
+            if !(self.eat_background_operator()
+                || self.eat_semicolon()
+                || self.at("\n")
+                || self.at_end())
+            {
+                return Err(self.unexpected());
+            }
+        }
+    }
+
     /// Reads commands up to whatever ends them, such as `)` or `fi`, and leaves that unread.
     pub(super) fn list(&mut self) -> Parsed<List> {
         self.nested(Self::chains)
