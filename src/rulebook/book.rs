@@ -1,12 +1,11 @@
 //! The built-in packs with some files laid over them.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::compiled::ProgramSet;
 use super::index::Index;
 use super::layering::lay_over;
+use super::memo::Memo;
 use super::rule::Rule;
 use super::settings::Settings;
 use super::source::{Layer, Source};
@@ -17,7 +16,7 @@ pub struct Rulebook {
     pub rules: Vec<Rule>,
     pub tables: Rc<Tables>,
     pub settings: Settings,
-    rules_by_program: RefCell<BTreeMap<String, Rc<[usize]>>>,
+    rules_by_program: Memo<Rc<[usize]>>,
 }
 
 impl Rulebook {
@@ -35,7 +34,7 @@ impl Rulebook {
             rules,
             settings: Settings::new(Rc::clone(&tables)),
             tables,
-            rules_by_program: RefCell::default(),
+            rules_by_program: Memo::default(),
         }
     }
 
@@ -61,9 +60,11 @@ impl Rulebook {
 
     /// The indexes of the enabled rules that have a pattern about `program`.
     pub fn rules_about(&self, program: &str) -> Rc<[usize]> {
-        if let Some(known) = self.rules_by_program.borrow().get(program) {
-            return Rc::clone(known);
-        }
+        let find = || self.find_rules_about(program).into();
+        self.rules_by_program.get(program, find)
+    }
+
+    fn find_rules_about(&self, program: &str) -> Vec<usize> {
         let aliases = self.tables.aliases_of(program);
         let names = || aliases.iter().map(String::as_str).chain([program]);
         let listed = self.tables.files_have_lists().then_some(ProgramSet::LISTED);
@@ -78,9 +79,6 @@ impl Rulebook {
                 about.push(index);
             }
         }
-        let about = Rc::from(about);
-        let mut known = self.rules_by_program.borrow_mut();
-        known.insert(program.to_owned(), Rc::clone(&about));
         about
     }
 

@@ -16,6 +16,7 @@ pub mod entries;
 pub mod event;
 pub mod index;
 mod layering;
+mod memo;
 pub mod prepared;
 pub mod program;
 mod rule;

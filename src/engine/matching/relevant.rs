@@ -51,7 +51,7 @@ fn first_operands(command: &Command, tables: &Tables) -> Option<Vec<String>> {
     // One name may lead to another: `run-script test` is `run test`, which is also `t`.
     let mut done = 0;
     while let Some(word) = words.get(done).cloned() {
-        for name in tables.first_words_like(&command.program, &word).iter() {
+        for name in tables.aliases_of_subcommand(&command.program, &word).iter() {
             // `pnpm run lint` is also `pnpm lint`.
             let name = match name.as_str() {
                 ANY_OTHER_WORD if command.arguments.operands.len() == 1 => continue,
