@@ -66,63 +66,52 @@ impl Rule {
         entry.rules().map(move |rule| Self::built_in(&pack, rule))
     }
 
-    fn built_in(pack: &Rc<BuiltInPack>, entry: RuleEntry<'static>) -> Self {
-        let RuleEntry { head, body } = entry;
-        Self {
-            id: head.id.into(),
-            origin: Origin::BuiltIn(Rc::clone(pack), body),
-            amended_in: Vec::new(),
-            set_by: Layer::BuiltIn,
-            enabled: head.enabled && pack.entry.enabled,
-            enabled_on_trial: false,
-            has_expired: false,
-            summary: head.summary,
-            written: OnceCell::new(),
-            compiled: OnceCell::new(),
-        }
+    fn built_in(pack: &Rc<BuiltInPack>, RuleEntry { head, body }: RuleEntry<'static>) -> Self {
+        let origin = Origin::BuiltIn(Rc::clone(pack), body);
+        let mut rule = Self::new(head.id.into(), origin, head.summary);
+        rule.enabled &= head.enabled;
+        rule
     }
 
     pub fn from_table(id: &str, written: &Rc<written::Rule>, source: &Rc<Source>) -> Self {
-        Self {
-            id: id.to_owned().into(),
-            origin: Origin::Table(Rc::clone(source)),
-            amended_in: Vec::new(),
-            set_by: source.layer,
-            enabled: written.enabled != Some(false) && source.file.enabled != Some(false),
-            summary: Summary::of(written).confined(source.is_confined()),
-            enabled_on_trial: false,
-            has_expired: false,
-            written: Rc::clone(written).into(),
-            compiled: OnceCell::new(),
-        }
+        let origin = Origin::Table(Rc::clone(source));
+        let summary = Summary::of(written).confined_by(source);
+        let mut rule = Self::new(id.to_owned().into(), origin, summary);
+        rule.enabled &= written.enabled != Some(false);
+        rule.written = Rc::clone(written).into();
+        rule
     }
 
-    pub fn from_entry(entry: RuleEntry<'static>, source: &Rc<Source>) -> Self {
-        let RuleEntry { head, body } = entry;
-        Self {
-            id: head.id.into(),
-            origin: Origin::IndexedTable(Rc::clone(source), body),
-            amended_in: Vec::new(),
-            set_by: source.layer,
-            enabled: head.enabled && source.file.enabled != Some(false),
-            enabled_on_trial: false,
-            has_expired: false,
-            summary: head.summary.confined(source.is_confined()),
-            written: OnceCell::new(),
-            compiled: OnceCell::new(),
-        }
+    pub fn from_entry(RuleEntry { head, body }: RuleEntry<'static>, source: &Rc<Source>) -> Self {
+        let origin = Origin::IndexedTable(Rc::clone(source), body);
+        let mut rule = Self::new(head.id.into(), origin, head.summary.confined_by(source));
+        rule.enabled &= head.enabled;
+        rule
     }
 
     pub fn from_list_item(decision: Decision, pattern: &str, source: &Rc<Source>) -> Self {
+        let id = [decision.word(), ":", pattern].concat();
+        let origin = Origin::ListItem(Rc::clone(source), decision);
+        Self::new(id.into(), origin, Summary::of_list_item(pattern))
+    }
+
+    /// It is on if its pack or file is.
+    fn new(id: Cow<'static, str>, origin: Origin, summary: Summary) -> Self {
+        let (set_by, enabled) = match &origin {
+            Origin::BuiltIn(pack, _) => (Layer::BuiltIn, pack.entry.enabled),
+            Origin::Table(source)
+            | Origin::IndexedTable(source, _)
+            | Origin::ListItem(source, _) => (source.layer, source.file.enabled != Some(false)),
+        };
         Self {
-            id: [decision.word(), ":", pattern].concat().into(),
-            origin: Origin::ListItem(Rc::clone(source), decision),
+            id,
+            origin,
             amended_in: Vec::new(),
-            set_by: source.layer,
-            enabled: source.file.enabled != Some(false),
+            set_by,
+            enabled,
             enabled_on_trial: false,
             has_expired: false,
-            summary: Summary::of_list_item(pattern),
+            summary,
             written: OnceCell::new(),
             compiled: OnceCell::new(),
         }
@@ -133,8 +122,10 @@ impl Rule {
         if self.source().is_none() && change.regex.is_some() && change.statement.is_none() {
             amended.search_in_place_of_statements();
         }
-        let is_confined = self.source().is_some_and(|own| own.is_confined());
-        self.summary = Summary::of(&amended).confined(is_confined);
+        let summary = Summary::of(&amended);
+        self.summary = self
+            .source()
+            .map_or(summary, |own| summary.confined_by(own));
         self.written = Rc::new(amended).into();
         match change.enabled {
             Some(true) => self.turn_on(source),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compiled::{FactName, ProgramSet, Slot, Template};
 use super::event::{Event, EventKind, Events};
+use super::source::Source;
 use super::words::Decision;
 use super::written;
 
@@ -40,6 +41,21 @@ pub struct Features {
 }
 
 impl Features {
+    fn needed_by(rule: &written::Rule) -> Self {
+        let names = rule.when.iter().flat_map(|when| when.keys());
+        let facts = Vec::from_iter(names.map(|name| FactName::parse(name)));
+        Self {
+            writes: rule.added.is_some() || rule.file_globs().any(|(mode, _)| mode.is_write()),
+            reads: rule.reads.is_some(),
+            destroys: needs_loss(rule),
+            is_inside: facts.contains(&FactName::Route),
+            calls: rule.needs_inline_code(),
+            sql: rule.statement.is_some() && rule.command.is_none(),
+            unreadable: facts.iter().any(FactName::is_about_script),
+            mcp: false,
+        }
+    }
+
     pub fn are_all_in(self, call: Self) -> bool {
         (call.writes || !self.writes)
             && (call.reads || !self.reads)
@@ -66,36 +82,28 @@ impl Summary {
 
     pub fn of(rule: &written::Rule) -> Self {
         let patterns = written::items(&rule.command).iter();
-        let mut required_facts = rule.when.iter().flatten();
+        let events = rule.events().collect();
         Self {
-            events: rule.events().collect(),
+            events,
             has_patterns: rule.command.is_some(),
             programs: patterns.map(|one| ProgramSet::of_pattern(one)).collect(),
-            needs: Features {
-                writes: rule.added.is_some() || rule.file_globs().any(|(mode, _)| mode.is_write()),
-                reads: rule.reads.is_some(),
-                destroys: needs_loss(rule),
-                calls: rule.needs_inline_code(),
-                sql: rule.statement.is_some() && rule.command.is_none(),
-                is_inside: rule
-                    .when
-                    .iter()
-                    .flatten()
-                    .any(|(name, _)| FactName::parse(name) == FactName::Route),
-                unreadable: required_facts.any(|(name, _)| FactName::parse(name).is_about_script()),
-                mcp: false,
-            },
-            needs_history: names_history(rule) || validates_edits_on_stop(rule),
+            needs: Features::needed_by(rule),
+            needs_history: names_history(rule)
+                || validates_edits_on_stop(rule)
+                || (rule.within.is_some() && has_a_stop(events)),
         }
-        .confined(rule.within.is_some())
     }
 
-    /// On a stop, `within` is about the files that the session has edited.
-    pub fn confined(mut self, has_within: bool) -> Self {
-        let mut stops = [Event::Stop, Event::SubagentStop].into_iter();
-        self.needs_history |= has_within && stops.any(|event| self.events.contains(event));
+    /// With the `within` of the file that the rule is in.
+    pub fn confined_by(mut self, source: &Source) -> Self {
+        self.needs_history |= source.is_confined() && has_a_stop(self.events);
         self
     }
+}
+
+/// On a stop, `within` is about the files that the session has edited.
+fn has_a_stop(events: Events) -> bool {
+    events.contains(Event::Stop) || events.contains(Event::SubagentStop)
 }
 
 fn needs_loss(rule: &written::Rule) -> bool {
