@@ -3,9 +3,11 @@
 //! A value stays inside its word. It never names the program, becomes an option or an `@file`, or
 //! goes into a script.
 
+use std::collections::BTreeSet;
+
 use super::fact::FactName;
 use super::template::{PathPart, Slot, pieces};
-use crate::rulebook::program::{Arg, Place, program_name, read_arguments};
+use crate::rulebook::program::{Arg, Arguments, Opt, Place, program_name, read_arguments};
 use crate::rulebook::tables::Tables;
 
 pub const FILE_SLOT: &str = "{file}";
@@ -48,37 +50,49 @@ impl CommandWords {
     pub fn fill(&self, value: impl Fn(&Slot) -> Option<String>) -> Result<Vec<String>, String> {
         let mut argv = Vec::new();
         for pieces in &self.0 {
-            let mut word = String::new();
-            for piece in pieces {
-                let (name, slot) = match piece {
-                    Piece::Text(text) => {
-                        word.push_str(text);
-                        continue;
-                    }
-                    Piece::Slot { name, slot } => (name, slot),
-                };
-                let text = value(slot).ok_or_else(|| format!("`{{{name}}}` is not known"))?;
-                // `{file}` starts with a `/`, and release 0.1.0 put it anywhere.
-                if *slot != Slot::File {
-                    if argv.is_empty() {
-                        return Err(format!("`{{{name}}}` would name the program"));
-                    }
-                    let leads = word.is_empty() && text.starts_with(['-', '@', '+']);
-                    if leads && matches!(slot, Slot::Path(PathPart::Whole | PathPart::Folder)) {
-                        word.push_str("./");
-                    } else if names_an_option(&word)
-                        || (word.is_empty() && text.starts_with(['-', '@']))
-                        || (word.is_empty() && text.is_empty() && pieces.len() > 1)
-                    {
-                        return Err(format!("`{{{name}}}` could be taken for an option"));
-                    }
-                }
-                word.push_str(&text);
+            if argv.is_empty()
+                && let Some(name) = pieces.iter().find_map(Piece::name_of_untrusted_slot)
+            {
+                return Err(format!("`{{{name}}}` would name the program"));
             }
-            argv.push(word);
+            argv.push(fill_word(pieces, &value)?);
         }
         Ok(argv)
     }
+}
+
+impl Piece {
+    /// Any slot but `{file}`, which starts with a `/` and so may stand anywhere.
+    fn name_of_untrusted_slot(&self) -> Option<&str> {
+        match self {
+            Self::Slot { name, slot } if *slot != Slot::File => Some(name),
+            _ => None,
+        }
+    }
+}
+
+fn fill_word(pieces: &[Piece], value: impl Fn(&Slot) -> Option<String>) -> Result<String, String> {
+    let mut word = String::new();
+    for piece in pieces {
+        let (name, slot) = match piece {
+            Piece::Text(text) => {
+                word.push_str(text);
+                continue;
+            }
+            Piece::Slot { name, slot } => (name, slot),
+        };
+        let text = value(slot).ok_or_else(|| format!("`{{{name}}}` is not known"))?;
+        let is_path = matches!(slot, Slot::Path(PathPart::Whole | PathPart::Folder));
+        // With an empty value, `{name}-x` starts with a dash too.
+        let may_lead = text.starts_with(['-', '@']) || (text.is_empty() && pieces.len() > 1);
+        if word.is_empty() && is_path && text.starts_with(['-', '@', '+']) {
+            word.push_str("./");
+        } else if *slot != Slot::File && (names_an_option(&word) || (word.is_empty() && may_lead)) {
+            return Err(format!("`{{{name}}}` could be taken for an option"));
+        }
+        word.push_str(&text);
+    }
+    Ok(word)
 }
 
 /// Whether text that follows `start` is part of an option's name, as after `--` and not `--name=`.
@@ -130,39 +144,12 @@ pub fn slot_in(word: &str, name: &str, tables: &Tables) -> Option<Slot> {
 /// The indexes of the words that are run as code, such as the last of `env A=b sh -c 'ls'`.
 pub fn script_words(words: &[String], tables: &Tables) -> Vec<usize> {
     let mut scripts = Vec::new();
-    let mut starts = std::collections::BTreeSet::from([0]);
+    let mut starts = BTreeSet::from([0]);
     while let Some(start) = starts.pop_first() {
         let own = Vec::from_iter(words.iter().skip(start).map(Arg::literal));
         let Some(program) = own.first() else { continue };
         let arguments = read_arguments(&program_name(&program.text), &own, tables);
-        let grammar = &arguments.grammar;
-        let operands = || {
-            arguments
-                .rest()
-                .iter()
-                .skip(grammar.skip)
-                .map(|operand| operand.at)
-        };
-        let mut found = Vec::new();
-        // A shell's script may be all the operands, as with `ssh`. Other code is one word.
-        for (selectors, most) in [(&grammar.evals, usize::MAX), (&grammar.code, 1)] {
-            for selector in arguments.select(selectors) {
-                match &selector.target {
-                    Place::Stdin => {}
-                    Place::Operands => found.extend(operands().take(most)),
-                    Place::Option(name) => {
-                        for option in arguments.given(name) {
-                            found.extend(match &option.value {
-                                Some(value) => (option.at..own.len()).find(|at| {
-                                    own.get(*at).is_some_and(|word| word.text.ends_with(value))
-                                }),
-                                None => operands().find(|at| *at > option.at),
-                            });
-                        }
-                    }
-                }
-            }
-        }
+        let found = own_script_words(&arguments, &own);
         if found.is_empty() {
             let inner = arguments.inner.iter().filter(|inner| inner.start > 0);
             starts.extend(inner.map(|inner| start + inner.start));
@@ -170,4 +157,35 @@ pub fn script_words(words: &[String], tables: &Tables) -> Vec<usize> {
         scripts.extend(found.into_iter().map(|at| start + at));
     }
     scripts
+}
+
+/// The same for one program, and not for the command that it wraps.
+fn own_script_words(arguments: &Arguments, words: &[Arg]) -> Vec<usize> {
+    let grammar = &arguments.grammar;
+    let operands = arguments.rest().iter().skip(grammar.skip);
+    let operands = Vec::from_iter(operands.map(|operand| operand.at));
+    let mut found = Vec::new();
+    // A shell's script may be all the operands, as with `ssh`. Other code is one word.
+    for (selectors, most) in [(&grammar.evals, usize::MAX), (&grammar.code, 1)] {
+        for selector in arguments.select(selectors) {
+            match &selector.target {
+                Place::Stdin => {}
+                Place::Operands => found.extend(operands.iter().take(most)),
+                Place::Option(name) => {
+                    let given = arguments.given(name);
+                    found.extend(given.filter_map(|one| word_of_value(one, words, &operands)));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The index of the word that holds an option's value. In `sh -c -e 'ls'` it is the next operand.
+fn word_of_value(option: &Opt, words: &[Arg], operands: &[usize]) -> Option<usize> {
+    let Some(value) = &option.value else {
+        return operands.iter().copied().find(|at| *at > option.at);
+    };
+    let mut later = words.iter().skip(option.at);
+    Some(option.at + later.position(|word| word.text.ends_with(value))?)
 }
