@@ -15,5 +15,6 @@ mod placeholders;
 mod relevant;
 pub mod sql;
 pub mod text;
+mod word_search;
 
 pub use relevant::relevant_patterns;
