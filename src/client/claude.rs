@@ -26,6 +26,7 @@ pub const CLIENT: Client = Client {
         }),
         user_file: "settings.json",
         project_files: &[".claude/settings.json", ".claude/settings.local.json"],
+        takes_plugin: false,
         managed_files: &MANAGED,
         switches: &SWITCHES,
         file_switch: None,
@@ -44,6 +45,7 @@ pub const CLIENT: Client = Client {
             ("cleanupPeriodDays", JsonType::Number),
         ],
         handler,
+        earlier_matcher: None,
         shells: Shells {
             label_key: Some("statusMessage"),
             prefers_git_bash: true,

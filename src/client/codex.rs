@@ -30,6 +30,7 @@ pub const CLIENT: Client = Client {
         }),
         user_file: "hooks.json",
         project_files: &[".codex/hooks.json"],
+        takes_plugin: false,
         managed_files: &[],
         switches: &SWITCHES,
         file_switch: None,
@@ -43,6 +44,7 @@ pub const CLIENT: Client = Client {
         layout: Layout::Grouped,
         typed_keys: &[],
         handler: claude::handler,
+        earlier_matcher: None,
         shells: Shells {
             powershell_key: "commandWindows",
             ..Shells::USUAL

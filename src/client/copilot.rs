@@ -25,6 +25,7 @@ pub const CLIENT: Client = Client {
         }),
         user_file: "hooks/qpolicy.json",
         project_files: &[".github/hooks/qpolicy.json"],
+        takes_plugin: false,
         managed_files: &[Location::SystemFolder("/etc/github-copilot/policy.d")],
         switches: &[Switch {
             keys: &["disableAllHooks"],
@@ -45,6 +46,7 @@ pub const CLIENT: Client = Client {
         layout: Layout::Flat,
         typed_keys: &[],
         handler,
+        earlier_matcher: None,
         shells: Shells {
             posix_key: "bash",
             powershell_key: "powershell",

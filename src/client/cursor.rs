@@ -20,8 +20,6 @@ const BEFORE_ANY_TOOL: &str = "preToolUse";
 /// The shell is left to its own event, where the user can be asked. MCP calls are judged here as
 /// well as on theirs, which names the server but does not fire in cloud agents.
 const MATCHER: &str = "^(Write|Edit|StrReplace|Delete|Read|Grep|Fetch|MCP:.*)$";
-/// Entries of the first release have this one, and still do all that they did.
-const FIRST_MATCHER: &str = "^(Write|Edit|StrReplace|Delete|Read|Grep)$";
 
 pub const CLIENT: Client = Client {
     name: "cursor",
@@ -33,6 +31,7 @@ pub const CLIENT: Client = Client {
         folder_variable: None,
         user_file: "hooks.json",
         project_files: &[".cursor/hooks.json"],
+        takes_plugin: false,
         managed_files: &[
             Location::System("/etc/cursor/hooks.json"),
             Location::System("/Library/Application Support/Cursor/hooks.json"),
@@ -49,6 +48,7 @@ pub const CLIENT: Client = Client {
         layout: Layout::Flat,
         typed_keys: &[],
         handler,
+        earlier_matcher: Some("^(Write|Edit|StrReplace|Delete|Read|Grep)$"),
         shells: Shells::USUAL,
         project_hooks_need_trust: true,
         next_step: "Trust the workspace in Cursor. \
@@ -86,16 +86,6 @@ const PAYLOAD_KEYS: [(&str, &str); 2] = [
     ("conversation_id", "session_id"),
     ("subagent_type", "agent_type"),
 ];
-
-impl Client {
-    /// Whether a handler has a matcher that `init` once wrote for this client.
-    pub fn had_matcher_of(&self, handler: &Value) -> bool {
-        self.name == CLIENT.name
-            && handler
-                .get("matcher")
-                .is_some_and(|one| one == FIRST_MATCHER)
-    }
-}
 
 fn announce(command: &str, folder: &str) -> Value {
     json!({

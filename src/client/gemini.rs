@@ -24,6 +24,7 @@ pub const CLIENT: Client = Client {
         }),
         user_file: "settings.json",
         project_files: &[".gemini/settings.json"],
+        takes_plugin: false,
         managed_files: &[SYSTEM_DEFAULTS, SYSTEM_SETTINGS],
         switches: &[Switch {
             keys: &["hooksConfig.enabled", "hooks.enabled"],
@@ -45,6 +46,7 @@ pub const CLIENT: Client = Client {
         layout: Layout::Grouped,
         typed_keys: &[],
         handler,
+        earlier_matcher: None,
         shells: Shells {
             label_key: Some("name"),
             always_start_in_project: true,

@@ -28,6 +28,7 @@ pub const CLIENT: Client = Client {
         }),
         user_file: "plugins/qpolicy.js",
         project_files: &[".opencode/plugins/qpolicy.js"],
+        takes_plugin: true,
         // No settings file turns a plugin off. `plugin.rs` has the variables that do.
         managed_files: &[],
         switches: &[],
@@ -37,7 +38,8 @@ pub const CLIENT: Client = Client {
         syntax: Syntax::PLAIN,
         layout: Layout::Grouped,
         typed_keys: &[],
-        handler: claude::CLIENT.wiring.handler,
+        handler: claude::handler,
+        earlier_matcher: None,
         shells: Shells::USUAL,
         project_hooks_need_trust: false,
         next_step: "Restart OpenCode, which loads plugins as it starts. With `--pure` it loads none.",

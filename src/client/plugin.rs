@@ -8,7 +8,6 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::adapter::Client;
 use super::launcher::{self, PROGRAM};
 use super::opencode;
 use super::scope::Scope;
@@ -40,13 +39,6 @@ pub enum Plugin {
     Changed(Option<Launch>),
     /// Somebody else's file, which is never replaced or removed.
     Foreign,
-}
-
-impl Client {
-    /// Whether its files are plugins, and not settings.
-    pub fn takes_plugin(&self) -> bool {
-        self.name == opencode::CLIENT.name
-    }
 }
 
 impl Launch {

@@ -34,6 +34,8 @@ pub struct Wiring {
     pub user_file: &'static str,
     /// A project's settings, from its root. The first is the one that is written.
     pub project_files: &'static [&'static str],
+    /// Those files are plugins, which `plugin.rs` writes, and not settings.
+    pub takes_plugin: bool,
     /// The files in which an organisation sets hooks for every user of a machine.
     pub(super) managed_files: &'static [Location],
     pub(super) switches: &'static [Switch],
@@ -48,6 +50,8 @@ pub struct Wiring {
     pub(super) typed_keys: &'static [(&'static str, JsonType)],
     /// Makes the handler for a command and one of the client's events.
     pub handler: fn(&str, &str) -> Value,
+    /// The matcher that an earlier release wrote into its handlers. Those still do all that they did.
+    pub(super) earlier_matcher: Option<&'static str>,
     pub shells: Shells,
     /// It skips a project's hooks until the user trusts the project.
     pub project_hooks_need_trust: bool,
@@ -143,6 +147,11 @@ impl Wiring {
     pub fn moved_folder(&self) -> Option<PathBuf> {
         let FolderVariable { name, inside } = self.folder_variable?;
         Some(folders::from_variable(name)?.join(inside))
+    }
+
+    pub fn has_earlier_matcher(&self, handler: &Value) -> bool {
+        let matcher = handler.get("matcher").and_then(Value::as_str);
+        matcher.is_some() && matcher == self.earlier_matcher
     }
 
     /// The organisation's files that are there.

@@ -35,7 +35,7 @@ pub fn check(client: &'static Client, pipeline: &Pipeline, project: &Project) ->
     let Entries {
         running: entries,
         off,
-    } = if client.takes_plugin() {
+    } = if client.wiring.takes_plugin {
         super::plugin::entries(client, &project.root, &mut checker.checks)
     } else {
         let files = checker.read_settings();
@@ -122,7 +122,7 @@ impl Checker<'_> {
     fn missing_events(&self, entries: &[(Entry, Scope)]) -> Vec<&'static str> {
         let mut missing = self.client.events_for(self.pipeline.policy());
         for (entry, _) in entries {
-            if !entry.narrowed || self.client.had_matcher_of(&entry.handler) {
+            if !entry.narrowed || self.client.wiring.has_earlier_matcher(&entry.handler) {
                 missing.retain(|event| *event != entry.event);
             }
         }

@@ -17,7 +17,7 @@ pub enum Start {
 impl Start {
     pub fn of(entry: &Entry, client: &Client, root: &Path) -> Result<Self, &'static str> {
         const NO_TEXT: &str = "it has no command for this system's shell";
-        if client.takes_plugin() {
+        if client.wiring.takes_plugin {
             let words = without_shell(entry, root).ok_or("its program is not found")?;
             return Ok(Self::Words(words));
         }

@@ -57,7 +57,7 @@ impl Plan {
         let mut changes =
             starter::changes(&folder, tests.as_deref(), scope).map_err(nothing_changed)?;
 
-        let (command, settings) = if client.takes_plugin() {
+        let (command, settings) = if client.wiring.takes_plugin {
             let launch = plugin::launch(program.clone(), client, scope, policies.as_deref());
             changes.extend(plugin::change(&launch, &settings_path).map_err(nothing_changed)?);
             (launch.command(root), None)

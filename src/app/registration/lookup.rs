@@ -42,7 +42,7 @@ pub fn entries(client: &'static Client, root: &Path) -> Vec<Entry> {
 
 /// Our entries in one file. One that can't be read has none.
 pub fn entries_in(client: &'static Client, path: &Path, root: &Path) -> Vec<Entry> {
-    let entries = if client.takes_plugin() {
+    let entries = if client.wiring.takes_plugin {
         Plugin::read(path).map(|plugin| plugin.entries(root))
     } else {
         Settings::read(client, path).map(|settings| settings.entries())

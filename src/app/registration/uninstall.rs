@@ -57,7 +57,7 @@ pub struct Removal {
 impl Removal {
     /// There is none if the file lacks the hook.
     fn of(client: &'static Client, path: &Path) -> Result<Option<Self>, String> {
-        if client.takes_plugin() {
+        if client.wiring.takes_plugin {
             return Ok(Plugin::read(path)?.is_ours().then(|| Self {
                 path: path.to_owned(),
                 settings: None,
