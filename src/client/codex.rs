@@ -11,7 +11,9 @@ use super::claude;
 use super::events::EventNames;
 use super::payload::{Payload, Reading};
 use super::reply::{Reply, blocking};
-use super::switches::{Handler, HandlerSwitch, Location, Reach, Switch, is_false, is_true};
+use super::switches::{
+    Handler, HandlerSwitch, Location, Position, Reach, Switch, is_false, is_true,
+};
 use super::wiring::{FolderVariable, Layout, Shells, Syntax, Wiring};
 use crate::rulebook::Decision;
 use crate::rulebook::event::{Event, EventKind};
@@ -103,19 +105,25 @@ const SWITCHES: [Switch; 2] = [
 /// `/hooks` keeps what the user chose for a handler under a key such as
 /// `/project/.codex/hooks.json:pre_tool_use:0:0`.
 fn is_disabled(config: &Value, handler: &Handler) -> bool {
-    let mut event = String::new();
-    for letter in handler.event.chars() {
-        if letter.is_ascii_uppercase() && !event.is_empty() {
-            event.push('_');
-        }
-        event.push(letter.to_ascii_lowercase());
-    }
-    let (group, index) = handler.position;
-    let key = format!("{}:{event}:{group}:{index}", handler.file.display());
+    let event = in_snake_case(handler.event);
+    let Position { group, in_group } = handler.position;
+    let key = format!("{}:{event}:{group}:{in_group}", handler.file.display());
     let state = config.pointer("/hooks/state").and_then(|all| all.get(key));
     state
         .and_then(|state| state.get("enabled"))
         .is_some_and(is_false)
+}
+
+/// `PreToolUse` becomes `pre_tool_use`.
+fn in_snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
+    }
+    snake
 }
 
 fn announce(command: &str, folder: &str) -> Value {

@@ -40,11 +40,7 @@ pub const CLIENT: Client = Client {
         file_switch: None,
         handler_switch: None,
         off_variables: &[],
-        syntax: Syntax {
-            comments: true,
-            trailing_commas: true,
-            bom: true,
-        },
+        syntax: Syntax::WIDEST,
         layout: Layout::Flat,
         typed_keys: &[],
         handler,

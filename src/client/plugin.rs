@@ -12,7 +12,7 @@ use super::launcher::{self, PROGRAM};
 use super::opencode;
 use super::scope::Scope;
 use super::settings::{Entry, Off};
-use super::switches::means_yes;
+use super::switches::{Position, means_yes};
 use crate::host::files;
 use crate::rulebook::event::Event;
 use crate::text::{quote, without_bom};
@@ -80,7 +80,7 @@ impl Launch {
         let events = events.flat_map(|event| opencode::CLIENT.wire_events(*event));
         Vec::from_iter(events.map(|event| Entry {
             event: event.to_owned(),
-            position: (0, 0),
+            position: Position::default(),
             command: command.clone(),
             narrowed: false,
             timeout: None,

@@ -118,9 +118,15 @@ pub struct HandlerSwitch {
 pub struct Handler<'a> {
     pub file: &'a Path,
     pub event: &'a str,
-    /// The index of its group in the event, and its own in the group.
-    pub position: (usize, usize),
+    pub position: Position,
     pub json: &'a Value,
+}
+
+/// Where a handler stands among those of its event.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    pub group: usize,
+    pub in_group: usize,
 }
 
 pub fn is_true(value: &Value) -> bool {

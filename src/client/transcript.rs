@@ -129,8 +129,12 @@ fn calls_in(mut record: Value, line: &[u8]) -> Vec<Recorded> {
     for place in ["/message", "/data/message/message", "/data/message"] {
         if let Some(Value::Array(blocks)) = record.pointer_mut(&format!("{place}/content")) {
             blocks.retain(|block| text(block, "type") == Some("tool_use"));
-            let calls = blocks.iter_mut().map(|one| claude_call(one, by_subagent));
-            return calls.collect();
+            let read = if by_subagent {
+                subagent_call
+            } else {
+                claude_call
+            };
+            return blocks.iter_mut().map(read).collect();
         }
     }
     record.get("payload").map(codex_calls).unwrap_or_default()
@@ -146,14 +150,18 @@ fn payload_call(line: &[u8]) -> Option<Recorded> {
 }
 
 /// Reads a block such as `{"type": "tool_use", "name": "Bash", "input": {"command": "ls"}}`.
-fn claude_call(block: &mut Value, by_subagent: bool) -> Recorded {
+fn claude_call(block: &mut Value) -> Recorded {
     let input = block.get_mut("input").map(Value::take);
-    let (Some(name), Some(input)) = (text(block, "name"), input) else {
-        return Recorded::Unreadable;
-    };
-    let call = Call::tool(name, input);
-    let Some(id) = text(block, "id").filter(|_| by_subagent) else {
-        return Recorded::Call(call);
+    match (text(block, "name"), input) {
+        (Some(name), Some(input)) => Recorded::Call(Call::tool(name, input)),
+        _ => Recorded::Unreadable,
+    }
+}
+
+fn subagent_call(block: &mut Value) -> Recorded {
+    let (call, id) = match (claude_call(block), text(block, "id")) {
+        (Recorded::Call(call), Some(id)) => (call, id),
+        (recorded, _) => return recorded,
     };
     let mut hasher = DefaultHasher::new();
     (id, call.input.to_string()).hash(&mut hasher);

@@ -112,6 +112,12 @@ impl Syntax {
         trailing_commas: false,
         bom: false,
     };
+    /// All that any client takes.
+    pub const WIDEST: Self = Self {
+        comments: true,
+        trailing_commas: true,
+        bom: true,
+    };
 }
 
 /// How a settings file lists the handlers of an event.

@@ -176,13 +176,16 @@ fn input(value: &Value) -> CstInputValue {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::client::{claude, cursor};
 
     #[test]
     fn registering_replaces_our_old_handlers_and_keeps_the_rest() {
         let old = json!({ "command": "/old/qpolicy hook" });
         let theirs = json!({ "command": "make" });
-        let mut settings =
-            Settings::of("cursor", json!({ "hooks": { "stop": [old, theirs, old] } }));
+        let mut settings = Settings::of(
+            &cursor::CLIENT,
+            json!({ "hooks": { "stop": [old, theirs, old] } }),
+        );
         settings.register("qpolicy hook", &["stop"]).unwrap();
         let plain = json!({ "command": "qpolicy hook", "timeout": 600 });
         let new = launcher::handler(settings.client, "stop", plain);
@@ -195,7 +198,7 @@ mod tests {
     #[test]
     fn removing_undoes_registering() {
         for json in [json!({}), json!({ "hooks": { "Setup": [] } })] {
-            let mut settings = Settings::of("claude", json.clone());
+            let mut settings = Settings::of(&claude::CLIENT, json.clone());
             settings.register("qpolicy hook", &["Stop"]).unwrap();
             settings.remove().unwrap();
             assert_eq!(Value::from(settings.json), json);

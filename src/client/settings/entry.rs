@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::client::adapter::Client;
 use crate::client::launcher::{self, Origin};
+use crate::client::switches::Position;
 use crate::client::wiring::Shell;
 use crate::text::{path, quote};
 
@@ -11,8 +12,7 @@ use crate::text::{path, quote};
 pub struct Entry {
     /// The event, by the client's own name.
     pub event: String,
-    /// The index of its group in the event, and its own in the group.
-    pub position: (usize, usize),
+    pub position: Position,
     /// What it runs, such as `qpolicy hook`, without any script that finds the program.
     pub command: String,
     /// A matcher, a condition or `async` keeps it from deciding every call.
@@ -67,7 +67,7 @@ impl Entry {
     pub fn running(command: &str) -> Self {
         Self {
             event: "PreToolUse".to_owned(),
-            position: (0, 0),
+            position: Position::default(),
             command: command.to_owned(),
             narrowed: false,
             timeout: None,

@@ -98,15 +98,24 @@ fn handler_faults(listed: &Listed, layout: Layout) -> Vec<String> {
         faults.extend(wrong_type(&name, Some(handlers), JsonType::Array));
     }
     for (key, expected) in HANDLER_KEYS {
-        let name = format!("{key}` of a hook on `{event}");
-        faults.extend(wrong_type(&name, handler.get(key), expected));
+        if let Some(wanted) = handler
+            .get(key)
+            .and_then(|value| lacks_type(value, expected))
+        {
+            faults.push(format!("`{key}` of a hook on `{event}` is not {wanted}"));
+        }
     }
     faults
 }
 
 /// The fault, if `value` is there and has another type.
 fn wrong_type(name: &str, value: Option<&Value>, expected: JsonType) -> Option<String> {
-    let value = value?;
+    let wanted = lacks_type(value?, expected)?;
+    Some(format!("`{name}` is not {wanted}"))
+}
+
+/// The `expected` type in words, if `value` has another.
+fn lacks_type(value: &Value, expected: JsonType) -> Option<&'static str> {
     let (fits, description) = match expected {
         JsonType::String => (value.is_string(), "a string"),
         JsonType::Number => (value.is_number(), "a number"),
@@ -114,7 +123,7 @@ fn wrong_type(name: &str, value: Option<&Value>, expected: JsonType) -> Option<S
         JsonType::Array => (value.is_array(), "an array"),
         JsonType::Object => (value.is_object(), "an object"),
     };
-    (!fits).then(|| format!("`{name}` is not {description}"))
+    (!fits).then_some(description)
 }
 
 #[cfg(test)]
@@ -122,22 +131,23 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::client::{claude, codex, gemini};
 
     #[test]
     fn a_key_is_only_checked_for_the_client_that_insists_on_its_type() {
         let json = json!({ "model": { "name": "large" } });
         assert_eq!(
-            Settings::of("claude", json.clone()).faults(),
+            Settings::of(&claude::CLIENT, json.clone()).faults(),
             ["`model` is not a string"]
         );
-        assert_eq!(Settings::of("gemini", json).faults(), [""; 0]);
+        assert_eq!(Settings::of(&gemini::CLIENT, json).faults(), [""; 0]);
     }
 
     #[test]
     fn every_fault_of_a_handler_is_named() {
         let json = json!({ "hooks": { "Stop": [{ "command": "ls", "timeout": "5" }] } });
         assert_eq!(
-            Settings::of("codex", json).faults(),
+            Settings::of(&codex::CLIENT, json).faults(),
             [
                 "`hooks.Stop[].hooks` is not an array",
                 "`timeout` of a hook on `Stop` is not a number",

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::entry::{Entry, our_command};
 use super::syntax;
 use crate::client::adapter::Client;
+use crate::client::switches::Position;
 use crate::client::wiring::TIMEOUT;
 use crate::host::files;
 use crate::text::without_bom;
@@ -29,7 +30,7 @@ pub struct Settings {
 /// A handler, ours or not, and where it stands.
 pub struct Listed<'a> {
     pub event: &'a str,
-    pub position: (usize, usize),
+    pub position: Position,
     /// In a flat file, this is the handler itself.
     pub group: &'a Value,
     pub handler: &'a Value,
@@ -102,10 +103,13 @@ impl Settings {
                     Some(Value::Array(handlers)) => handlers.as_slice(),
                     _ => std::slice::from_ref(group),
                 };
-                for (index, handler) in handlers.iter().enumerate() {
+                for (in_group, handler) in handlers.iter().enumerate() {
                     listed.push(Listed {
                         event,
-                        position: (group_index, index),
+                        position: Position {
+                            group: group_index,
+                            in_group,
+                        },
                         group,
                         handler,
                     });
@@ -116,8 +120,7 @@ impl Settings {
     }
 
     #[cfg(test)]
-    pub(super) fn of(client: &str, json: Value) -> Self {
-        let client = crate::client::registry::named(client).unwrap();
+    pub(super) fn of(client: &'static Client, json: Value) -> Self {
         Self::parse(client, Path::new("settings.json"), &json.to_string()).unwrap()
     }
 }
@@ -135,14 +138,13 @@ impl Listed<'_> {
 
     /// In seconds. The usual handler shows the client's unit, as it waits for [`TIMEOUT`].
     fn timeout(&self, usual: &Value) -> Option<f64> {
-        let written = |handler: &Value| {
-            handler
-                .get("timeoutSec")
-                .or(handler.get("timeout"))?
-                .as_f64()
-        };
-        Some(written(self.handler)? * TIMEOUT as f64 / written(usual)?)
+        Some(written_timeout(self.handler)? * TIMEOUT as f64 / written_timeout(usual)?)
     }
+}
+
+fn written_timeout(handler: &Value) -> Option<f64> {
+    let timeout = handler.get("timeoutSec").or(handler.get("timeout"))?;
+    timeout.as_f64()
 }
 
 fn read_text(path: &Path) -> Result<String, String> {

@@ -6,14 +6,10 @@ use serde_json::{Map, Value};
 
 use crate::client::wiring::Syntax;
 
-/// All that any client takes. It is what we read, so that `uninstall` also works on a file that
-/// its client refuses.
-const WIDEST: ParseOptions = options(true, true);
-
-const fn options(allow_comments: bool, allow_trailing_commas: bool) -> ParseOptions {
+fn options(syntax: &Syntax) -> ParseOptions {
     ParseOptions {
-        allow_comments,
-        allow_trailing_commas,
+        allow_comments: syntax.comments,
+        allow_trailing_commas: syntax.trailing_commas,
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
@@ -25,9 +21,10 @@ const fn options(allow_comments: bool, allow_trailing_commas: bool) -> ParseOpti
     }
 }
 
-/// A tree that keeps every comment and space of `text`.
+/// A tree that keeps every comment and space of `text`. It takes the widest syntax, so that
+/// `uninstall` also works on a file that its client refuses.
 pub fn tree(text: &str) -> Result<CstRootNode, String> {
-    CstRootNode::parse(text, &WIDEST).map_err(not_an_object)
+    CstRootNode::parse(text, &options(&Syntax::WIDEST)).map_err(not_an_object)
 }
 
 /// A text with no value in it has no settings.
@@ -49,10 +46,13 @@ fn not_an_object(cause: impl std::fmt::Display) -> String {
 
 /// The first thing in `text` that a client with this `syntax` refuses, and where it is.
 pub fn refused(text: &str, syntax: &Syntax) -> Option<String> {
-    let options = options(syntax.comments, syntax.trailing_commas);
-    let error = jsonc_parser::parse_to_value(text, &options).err()?;
+    let error = jsonc_parser::parse_to_value(text, &options(syntax)).err()?;
     let line = error.line_display();
-    let has_comments = jsonc_parser::parse_to_value(text, &self::options(false, true)).is_err();
+    let without_comments = options(&Syntax {
+        comments: false,
+        ..Syntax::WIDEST
+    });
+    let has_comments = jsonc_parser::parse_to_value(text, &without_comments).is_err();
     Some(if has_comments && !syntax.comments {
         format!("comments (line {line})")
     } else {

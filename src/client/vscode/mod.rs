@@ -37,11 +37,7 @@ pub const CLIENT: Client = Client {
             ],
             is_off,
         }),
-        syntax: Syntax {
-            comments: true,
-            trailing_commas: true,
-            bom: true,
-        },
+        syntax: Syntax::WIDEST,
         next_step: "Trust the workspace in VS Code, which runs the same file as Copilot CLI. \
                     This adapter follows VS Code's source and has not been run in it.",
         ..copilot::CLIENT.wiring
