@@ -77,7 +77,8 @@ const MANAGED: [Location; 6] = [
 ];
 
 const SWITCHES: [Switch; 6] = [
-    // In a project's local settings, the first was seen to change nothing.
+    // Only the user's file counts for the two variables. `CLAUDE_CODE_SIMPLE` in a project's
+    // `settings.local.json` was seen to leave the hooks on.
     Switch {
         keys: &["env.CLAUDE_CODE_SIMPLE"],
         is_off: is_yes,
@@ -154,8 +155,8 @@ pub fn announce(command: &str, folder: &str) -> Value {
     })
 }
 
-/// Only a gate fails closed. On a prompt that would lock the user out, and in Codex a stop would
-/// loop.
+/// Only a tool call is refused when the hook fails. To refuse every prompt would lock the user out,
+/// and Codex would try a refused stop for ever.
 pub fn handler(command: &str, wire_event: &str) -> Value {
     if Event::parse(wire_event).map(Event::kind) == Some(EventKind::Gate) {
         json!({ "type": "command", "command": command, "timeout": TIMEOUT, "onFailure": "block" })

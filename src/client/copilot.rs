@@ -139,7 +139,7 @@ fn evidence(payload: &Payload) -> Evidence {
 }
 
 /// In Claude Code's format it adds a `timestamp`, and leaves out keys that Claude Code sends.
-fn has_its_claude_format(payload: &Payload) -> bool {
+pub fn has_its_claude_format(payload: &Payload) -> bool {
     payload.contains_key("timestamp") && !payload.contains_key("prompt_id")
 }
 

@@ -6,7 +6,7 @@ use super::adapter::{Asking, Client, Evidence, Transcripts};
 use super::answer::Answer;
 use super::events::EventNames;
 use super::payload::{self, Payload, Reading};
-use super::reply::{Reply, fields};
+use super::reply::{Fields, Reply, fields};
 use super::switches::Location;
 use super::wiring::{Layout, Shells, Syntax, TIMEOUT, Wiring};
 use crate::engine::Call;
@@ -76,6 +76,8 @@ pub const CLIENT: Client = Client {
 
 /// The share of its timeout within which a command has surely ended. Two clocks measure them.
 const SURELY_IN_TIME: f64 = 0.95;
+/// A payload's count of held stops is cut to this, so that adding to it never overflows.
+const MOST_HELD: u64 = 1000;
 
 /// Its names for the keys of a payload, each with Claude Code's.
 const PAYLOAD_KEYS: [(&str, &str); 2] = [
@@ -134,7 +136,7 @@ fn read(mut payload: Payload, wire_event: Option<&str>) -> Reading {
     call.succeeded = call.event == Event::PostToolUse && exited_with_zero && ended_in_time;
     call.in_background = call.event == Event::PostToolUse && !ended_in_time;
     if let Some(count) = call.scalars.get("loop_count").and_then(Value::as_u64) {
-        call.held = count.min(1000) as u32;
+        call.held = count.min(MOST_HELD) as u32;
     }
     reading.machine_made = was_cut_short(call) || payload::is_our_own_prompt(call);
     reading
@@ -205,26 +207,7 @@ fn was_cut_short(call: &Call) -> bool {
 fn reply(event: Event, wire_event: &str, answer: &Answer) -> Reply {
     let text = answer.whole_text();
     let object = match event.kind() {
-        EventKind::Gate => {
-            // Of a refusal, the SDK gives the model only `user_message`.
-            let for_user = if answer.refuses() {
-                &text
-            } else if answer.reason.is_empty() {
-                &answer.notice
-            } else {
-                &answer.reason
-            };
-            let takes_context = wire_event == BEFORE_ANY_TOOL && !answer.refuses();
-            fields([
-                (
-                    "additional_context",
-                    if takes_context { &answer.context } else { "" },
-                ),
-                ("permission", answer.permission()),
-                ("user_message", for_user),
-                ("agent_message", &text),
-            ])
-        }
+        EventKind::Gate => permission_fields(wire_event, answer),
         EventKind::Stop => fields([("followup_message", &text)]),
         EventKind::Veto if answer.refuses() => {
             let mut object = fields([("user_message", &text)]);
@@ -238,4 +221,24 @@ fn reply(event: Event, wire_event: &str, answer: &Answer) -> Reply {
         json: Some(object.into()),
         ..Reply::default()
     }
+}
+
+fn permission_fields(wire_event: &str, answer: &Answer) -> Fields {
+    let text = answer.whole_text();
+    // Of a refusal, the SDK gives the model only `user_message`.
+    let for_user = if answer.refuses() {
+        &text
+    } else if answer.reason.is_empty() {
+        &answer.notice
+    } else {
+        &answer.reason
+    };
+    let takes_context = wire_event == BEFORE_ANY_TOOL && !answer.refuses();
+    let context = if takes_context { &answer.context } else { "" };
+    fields([
+        ("additional_context", context),
+        ("permission", answer.permission()),
+        ("user_message", for_user),
+        ("agent_message", &text),
+    ])
 }

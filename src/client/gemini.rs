@@ -153,14 +153,9 @@ fn read(mut payload: Payload, wire_event: Option<&str>) -> Reading {
 
     let mut reading = Reading::new(payload, wire_event, &CLIENT.events);
     let call = &mut reading.call;
-    if let Some(name) = stated_name {
-        call.tools.push(name);
-    } else if let Some(name) = call
-        .tools
-        .first()
-        .and_then(|name| name.strip_prefix("mcp_"))
-    {
-        call.tools.extend(payload::possible_mcp_names(name, '_'));
+    match stated_name {
+        Some(name) => call.tools.push(name),
+        None => payload::add_prefixed_mcp_names(call),
     }
     if call.kind() == EventKind::After && failed {
         call.event = Event::PostToolUseFailure;

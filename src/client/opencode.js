@@ -61,8 +61,12 @@ function placesIn(folder) {
  */
 function findPinned(folder) {
   const found = placesIn(folder).find((file) => existsSync(file));
+  if (found) {
+    return found;
+  }
   const above = path.dirname(folder);
-  return found || above === folder || isFolder(path.join(folder, ".git")) ? found : findPinned(above);
+  const isTop = above === folder || isFolder(path.join(folder, ".git"));
+  return isTop ? undefined : findPinned(above);
 }
 
 /** @param {string} file */

@@ -11,6 +11,8 @@ use crate::text::json;
 /// The JSON object that a client sends to the hook.
 pub type Payload = Map<String, Value>;
 
+/// Gemini CLI and VS Code call a tool of an MCP server `mcp_SERVER_TOOL`.
+pub const MCP_PREFIX: &str = "mcp_";
 /// A tool's name is split at no more places than this, so that a long one stays cheap.
 const MOST_MCP_NAMES: usize = 16;
 
@@ -146,6 +148,14 @@ pub fn possible_mcp_names(name: &str, separator: char) -> Vec<String> {
         }
     }
     names
+}
+
+/// Gives a call of `mcp_wiki_search` the name `mcp__wiki__search` too.
+pub fn add_prefixed_mcp_names(call: &mut Call) {
+    let tool = call.tools.first();
+    if let Some(name) = tool.and_then(|name| name.strip_prefix(MCP_PREFIX)) {
+        call.tools.extend(possible_mcp_names(name, '_'));
+    }
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use super::settings::{Entry, Off};
 use super::switches::{Position, means_yes};
 use crate::host::files;
 use crate::rulebook::event::Event;
-use crate::text::{quote, without_bom};
+use crate::text::{typed, without_bom};
 
 const SOURCE: &str = include_str!("opencode.js");
 const LAUNCH_LINE: &str = "const LAUNCH = ";
@@ -58,8 +58,7 @@ impl Launch {
     /// The command line that the plugin of the project at `root` would run now.
     pub fn command(&self, root: &Path) -> String {
         let program = self.program_in(root);
-        let words = std::iter::once(&program).chain(&self.args);
-        Vec::from_iter(words.map(|word| quote(word))).join(" ")
+        typed([&program].into_iter().chain(&self.args))
     }
 
     /// The same choice as the plugin's `findProgram`.

@@ -14,6 +14,8 @@ pub const POLICY_DECISION: &str = "qpolicy made a policy decision";
 pub const IF_DECLINED: &str = "qpolicy: if this call is not confirmed, don't work around it.";
 const BEFORE_STOPPING: &str = "qpolicy has something for you before you stop.";
 const UNFINISHED: &str = "the work is not finished.";
+const CANNOT_ASK: &str =
+    "this call needs the user's confirmation, which this client can't ask for, so it did not run.";
 const BLANK_LINE: &str = "\n\n";
 const MOST_SECTIONS: usize = 12;
 const MOST_MATCHED_CHARACTERS: usize = 4000;
@@ -50,8 +52,7 @@ fn headline_and_advice(
     match kind {
         EventKind::Gate if decision == Decision::Ask => ("this call needs confirmation.", ""),
         EventKind::Gate if findings.iter().all(|finding| finding.quiet_would_lift) => (
-            "this call needs the user's confirmation, which this client can't ask for, \
-             so it did not run.",
+            CANNOT_ASK,
             "Ask the user to run it themselves. Don't try another spelling or tool. Tell the user \
              that `enable = [\"quiet\"]` in policies/team.toml lets such calls pass, with a copy kept.",
         ),
@@ -60,8 +61,7 @@ fn headline_and_advice(
             "Only `qpolicy lint`, a look at the rulebook and an edit of the broken file pass.",
         ),
         EventKind::Gate if rules_only_ask => (
-            "this call needs the user's confirmation, which this client can't ask for, \
-             so it did not run.",
+            CANNOT_ASK,
             "Ask the user to run it themselves. Don't try another spelling or tool.",
         ),
         EventKind::Gate => (

@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value};
 
-/// The exit status by which a hook refuses without any JSON.
-pub const REFUSING_STATUS: u8 = 2;
+use crate::host::guard::REFUSING_STATUS;
 
 pub type Fields = Map<String, Value>;
 

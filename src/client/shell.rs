@@ -5,14 +5,17 @@ use crate::engine::Call;
 use crate::rulebook::program::program_name;
 
 /// Has `call` judged as PowerShell, if the client names that as the `program` which runs it.
+///
+/// This is the client's own shell, such as OpenCode's setting `shell`. A `pwsh` that a command
+/// starts is described in `policies/`, as every other program is.
 pub fn note(call: &mut Call, program: Option<&str>) {
     if program.is_some_and(is_powershell) {
         call.tools.push("PowerShell".to_owned());
     }
 }
 
-/// Whether on Windows the command of `call` may be for either shell. Only Claude Code has a tool
-/// for each, and an MCP server's may be for either there too.
+/// Whether on Windows the command of `call` may be for bash or for PowerShell. Only Claude Code's
+/// own tools tell the two apart, as `Bash` and `PowerShell`.
 pub fn varies(call: &Call, client: &Client) -> bool {
     !client.is_default || call.tools.iter().any(|tool| tool.starts_with("mcp__"))
 }

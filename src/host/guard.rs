@@ -16,7 +16,7 @@ const NOTICE: &str = "{\"systemMessage\":\"qpolicy: an internal failure or its t
     kept this event from being checked.\"}\n";
 
 /// The exit status that every client takes as a refusal.
-const REFUSAL: u8 = 2;
+pub const REFUSING_STATUS: u8 = 2;
 /// A debug build is slower, and shares the machine with other tests.
 const DEBUG_SLOWDOWN: u32 = 20;
 
@@ -68,8 +68,8 @@ impl Handler for PreparedAnswer {
     fn handle(failure: Failure) -> u8 {
         sys::process::end_group(CHILD.load(SeqCst));
         let (stream, text, status) = match (REFUSES.load(SeqCst), failure) {
-            (true, Failure::OutOfTime) => (Stream::Stderr, TOO_SLOW, REFUSAL),
-            (true, Failure::Crash) => (Stream::Stderr, CRASHED, REFUSAL),
+            (true, Failure::OutOfTime) => (Stream::Stderr, TOO_SLOW, REFUSING_STATUS),
+            (true, Failure::Crash) => (Stream::Stderr, CRASHED, REFUSING_STATUS),
             (false, _) => (Stream::Stdout, NOTICE, 0),
         };
         let _ = stream.send(text);

@@ -24,8 +24,8 @@ impl Recipe {
         // Two clients that share a file must get the same text.
         let client = registry::in_entries(client);
         let event = client.event(wire_event);
-        // It is JSON, as with exit status 2 Claude Code would show the model the whole script, and
-        // Copilot CLI nothing.
+        // The reply is JSON and not exit status 2. On that status, Claude Code would show the model
+        // the whole script, and Copilot CLI would show it nothing.
         let answer = without_binary(event, how_to_install(client, origin));
         let reply = (client.reply)(event, wire_event, &answer);
         Self {
@@ -57,7 +57,8 @@ fn how_to_install(client: &Client, origin: Origin) -> String {
     }
 }
 
-/// Only a gate refuses. On a prompt that would lock the user out, and on a stop it would loop.
+/// Only a tool call is refused. To refuse every prompt would lock the user out, and a refused stop
+/// would be tried for ever.
 fn without_binary(event: Event, line: String) -> Answer {
     let mut answer = Answer::default();
     if event.kind() == EventKind::Gate {

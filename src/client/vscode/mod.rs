@@ -76,7 +76,7 @@ fn is_off(settings: &Value, handler: &Handler) -> bool {
 /// tool or a stop tells them apart, and on the other events one reply suits both.
 fn evidence(payload: &Payload) -> Evidence {
     let text = |key| payload.get(key).and_then(Value::as_str).unwrap_or("");
-    if !payload.contains_key("timestamp") || payload.contains_key("prompt_id") {
+    if !copilot::has_its_claude_format(payload) {
         return Evidence::None;
     }
     let transcript = text("transcript_path").replace('\\', "/");
@@ -86,7 +86,7 @@ fn evidence(payload: &Payload) -> Evidence {
     let is_its_own = match text("hook_event_name") {
         "PreToolUse" | "PostToolUse" => {
             let tool = text("tool_name");
-            tools::is_own(tool) || tool.starts_with(MCP_PREFIX)
+            tools::is_own(tool) || tool.starts_with(payload::MCP_PREFIX)
         }
         "Stop" | "SubagentStop" => {
             !payload::has_any_key(payload, &["stop_reason", "permission_mode"])
@@ -100,18 +100,13 @@ fn evidence(payload: &Payload) -> Evidence {
     }
 }
 
-/// An MCP tool is `mcp_SERVER_TOOL`, with the server's name cut to 13 characters.
-const MCP_PREFIX: &str = "mcp_";
-
 /// No command is known to have succeeded: it reports a failure only where the terminal has shell
 /// integration, and a success never.
 fn read(payload: Payload, wire_event: Option<&str>) -> Reading {
     let mut reading = Reading::new(payload, wire_event, &CLIENT.events);
     let call = &mut reading.call;
-    let tool = call.tools.first();
-    if let Some(name) = tool.and_then(|name| name.strip_prefix(MCP_PREFIX)) {
-        call.tools.extend(payload::possible_mcp_names(name, '_'));
-    }
+    // It cuts a server's name to 13 characters.
+    payload::add_prefixed_mcp_names(call);
     reading.machine_made = payload::is_our_own_prompt(call);
     reading
 }

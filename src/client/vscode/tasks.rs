@@ -57,7 +57,8 @@ fn listed(tasks: &[Value]) -> impl Iterator<Item = (Option<usize>, &Value)> {
     let mut indexes = 0..;
     tasks.iter().map(move |task| {
         let is_shown = task.get("hide").is_none_or(|hide| hide != true);
-        (is_shown.then(|| indexes.next()).flatten(), task)
+        let index = if is_shown { indexes.next() } else { None };
+        (index, task)
     })
 }
 
@@ -109,10 +110,10 @@ fn command_line(task: &Value, workspace: &str) -> Option<String> {
 /// A text may also be written as `{"value": "a b", "quoting": "strong"}`.
 fn text_of(value: &Value, workspace: &str) -> Option<String> {
     let text = value.get("value").unwrap_or(value).as_str()?;
-    let variables = ["${workspaceFolder}", "${workspaceRoot}"].into_iter();
-    let text = variables.fold(text.to_owned(), |text, name| text.replace(name, workspace));
-    Some(
-        text.replace("${userHome}", "${HOME}")
-            .replace("${env:", "${"),
-    )
+    let text = text
+        .replace("${workspaceFolder}", workspace)
+        .replace("${workspaceRoot}", workspace)
+        .replace("${userHome}", "${HOME}")
+        .replace("${env:", "${");
+    Some(text)
 }

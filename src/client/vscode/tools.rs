@@ -7,7 +7,7 @@ use crate::client::payload::{self, Payload};
 use crate::engine::Call;
 
 /// The tools that give a command to the terminal's shell.
-pub const RUNNING: [&str; 4] = [
+const RUNNING: [&str; 4] = [
     "run_in_terminal",
     "send_to_terminal",
     "create_and_run_task",
