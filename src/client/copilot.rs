@@ -222,7 +222,7 @@ fn translate_tool(call: &mut Call) {
             call.tools = vec!["apply_patch".to_owned()];
         }
         Value::Object(arguments) if mcp_names.is_empty() => {
-            payload::rename_keys(arguments, &ARGUMENT_KEYS);
+            payload::replace_keys(arguments, &ARGUMENT_KEYS);
         }
         _ => call.tools.extend(mcp_names),
     }

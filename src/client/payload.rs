@@ -103,7 +103,8 @@ pub fn rename_keys(object: &mut Payload, names: &[(&str, &str)]) {
     }
 }
 
-/// The same for a tool's arguments. The tool only reads its own names, so those count.
+/// The same for a tool's arguments, where the client's name wins. Given both `file_text` and
+/// `content`, Copilot's tool writes the `file_text`, so that is what rules must see.
 pub fn replace_keys(object: &mut Payload, names: &[(&str, &str)]) {
     for (theirs, ours) in names {
         if let Some(value) = object.swap_remove(*theirs) {

@@ -143,3 +143,36 @@ fn a_large_result_needs_little_memory() {
         ran.is("block").says("not valid JSON");
     }
 }
+
+#[test]
+fn an_argument_that_the_tool_ignores_does_not_hide_the_one_that_it_reads() {
+    let sandbox = Sandbox::with("rule.r = { writes = '*.md', added = 'TODO', decision = 'deny' }");
+    for (client, tool, input) in [
+        (
+            "copilot",
+            "create",
+            json!({ "path": "a.md", "file_text": "TODO", "content": "" }),
+        ),
+        (
+            "copilot",
+            "edit",
+            json!({ "path": "a.md", "old_str": "a", "new_str": "TODO", "new_string": "" }),
+        ),
+        (
+            "opencode",
+            "edit",
+            json!({ "filePath": "a.md", "newString": "TODO", "new_string": "" }),
+        ),
+        (
+            "vscode",
+            "create_file",
+            json!({ "filePath": "a.md", "file_path": "b", "content": "TODO" }),
+        ),
+    ] {
+        let fields = json!({ "tool_name": tool, "tool_input": input });
+        let payload = sandbox.payload("PreToolUse", fields);
+        sandbox
+            .feed(&["hook", "--client", client], payload)
+            .is("deny");
+    }
+}
