@@ -11,7 +11,7 @@ use crate::engine::{Call, Place, Verdict};
 use crate::host::project::Project;
 use crate::host::{files, stdin};
 use crate::text::path::FullPath;
-use crate::text::{first_word, is_cmdlet, json, without_bom};
+use crate::text::{first_word, is_cmdlet, json};
 
 /// What is done to the file, when the text to check is a path.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,14 +87,15 @@ fn call_in(payload: &[u8]) -> Result<Call, String> {
 
 /// The quote tells an object from a group of commands such as `{ rm a; }`.
 fn is_json_object(text: &str) -> bool {
-    let inside = without_bom(text).trim_start().strip_prefix('{');
-    inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
+    let start = stdin::without_boms(text.as_bytes()).trim_ascii_start();
+    let inside = start.strip_prefix(b"{");
+    inside.is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\""))
 }
 
 /// The file's bytes if it holds a payload. Other JSON, such as `package.json`, is only a path.
 fn recorded_payload(path: &Path) -> Option<Vec<u8>> {
     let bytes = files::read(path, stdin::MOST_BYTES as u64).ok()?;
-    let json: Value = json::parse(&bytes).ok()?;
+    let json: Value = json::parse(stdin::without_boms(&bytes)).ok()?;
     let keys = ["hook_event_name", "tool_input", "toolArgs"];
     let is_payload = keys.iter().any(|key| json.get(key).is_some());
     is_payload.then_some(bytes)

@@ -13,7 +13,7 @@ use super::reply::Reply;
 use super::{registry, shell, vscode};
 use crate::engine::{Call, Verdict};
 use crate::host::folders;
-use crate::host::stdin::MOST_BYTES;
+use crate::host::stdin::{MOST_BYTES, without_boms};
 use crate::rulebook::event::{Event, EventKind};
 use crate::text::json;
 
@@ -102,11 +102,7 @@ fn parse(bytes: &[u8]) -> Result<Payload, String> {
     if bytes.len() > MOST_BYTES {
         return Err("the payload is over the limit of 64 MiB".to_owned());
     }
-    // On its way through PowerShell's pipe, Cursor's payload may get two byte-order marks.
-    let mut bytes = bytes;
-    while let Some(rest) = bytes.strip_prefix("\u{feff}".as_bytes()) {
-        bytes = rest;
-    }
+    let bytes = without_boms(bytes);
     if bytes.trim_ascii().is_empty() {
         return Err(
             "the payload is empty; a hook reads one JSON object from its standard input".to_owned(),

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::adapter::Transcripts;
 use super::{code_mode, registry, request};
 use crate::engine::Call;
+use crate::host::stdin::without_boms;
 use crate::rulebook::event::EventKind;
 use crate::text::{json, typed};
 
@@ -82,8 +83,7 @@ impl From<Option<Call>> for Recorded {
 impl Transcript {
     /// The calls in the next line, or `None` if it is not JSON.
     pub fn calls(&mut self, line: &[u8]) -> Option<Vec<Recorded>> {
-        let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        let record = json::parse(json).ok()?;
+        let record = json::parse(without_boms(line)).ok()?;
         if let Some(folder) = folder_of(&record) {
             self.start.get_or_insert_with(|| folder.to_owned());
             self.folder = Some(folder.to_owned());

@@ -7,7 +7,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::process::{self, Finished};
+use super::stdin::without_boms;
 use crate::engine::Validation;
+use crate::text::json;
 
 const MOST_ERROR_BYTES: u64 = 64 << 10;
 
@@ -32,7 +34,7 @@ pub fn run(
 
 /// What a script that has exited with 0 says by its output.
 pub fn read_reply(output: &str) -> Validation {
-    let reply: Value = serde_json::from_str(output).unwrap_or_default();
+    let reply: Value = json::parse(without_boms(output.as_bytes())).unwrap_or_default();
     let text = |pointer: &str| reply.pointer(pointer).and_then(Value::as_str);
     let reason = |pointer: &str| text(pointer).unwrap_or("(no reason given)").to_owned();
     if reply.get("continue") == Some(&Value::Bool(false)) {

@@ -60,7 +60,30 @@ fn is_more_coming(input: &StdinLock, so_far: &[u8], started: Instant) -> bool {
 }
 
 fn is_whole_object(bytes: &[u8]) -> bool {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let bytes = bytes.trim_ascii_end();
+    let bytes = without_boms(bytes).trim_ascii_end();
     bytes.ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(bytes).is_ok()
+}
+
+/// JSON from another program, without the byte-order marks in front. On its way through
+/// PowerShell's pipe, Cursor's payload may get two.
+pub fn without_boms(mut bytes: &[u8]) -> &[u8] {
+    while let Some(rest) = bytes.strip_prefix("\u{feff}".as_bytes()) {
+        bytes = rest;
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_is_whole_at_its_last_brace_behind_any_marks() {
+        for marks in ["", "\u{feff}", "\u{feff}\u{feff}"] {
+            assert!(is_whole_object(
+                format!("{marks}{{\"a\": {{}}}}\r\n").as_bytes()
+            ));
+            assert!(!is_whole_object(format!("{marks}{{\"a\": {{}}").as_bytes()));
+        }
+    }
 }

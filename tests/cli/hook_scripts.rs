@@ -106,3 +106,15 @@ fn what_keeps_a_script_from_starting_is_named_by_lint_and_by_the_hook() {
         sandbox.bash("acme").is("ask").says(cause);
     }
 }
+
+#[test]
+fn a_reply_refuses_behind_a_byte_order_mark_and_with_half_an_emoji() {
+    for reply in [
+        "\u{feff}{\"decision\": \"block\", \"reason\": \"not today\"}",
+        r#"{"decision": "block", "reason": "not today \ud83d"}"#,
+    ] {
+        let sandbox = with_script("cat reply");
+        sandbox.write("reply", reply);
+        sandbox.bash("ls").is("deny").says("not today");
+    }
+}

@@ -176,3 +176,24 @@ fn an_argument_that_the_tool_ignores_does_not_hide_the_one_that_it_reads() {
             .is("deny");
     }
 }
+
+#[test]
+fn byte_order_marks_change_nothing_wherever_a_payload_is_read() {
+    let sandbox = Sandbox::new();
+    for marks in ["\u{feff}", "\u{feff}\u{feff}"] {
+        let payload = marks.to_owned() + &sandbox.bash_payload("PreToolUse", "git reset --hard");
+        sandbox.write("payload.json", &payload);
+        sandbox.feed(&["hook"], &payload).is("deny");
+        sandbox
+            .feed(&["check", "-"], &payload)
+            .exits(2)
+            .says("git-reset-hard");
+        sandbox
+            .run(&["check", "payload.json"])
+            .exits(2)
+            .says("git-reset-hard");
+        sandbox
+            .run(&["replay", "payload.json"])
+            .says("0 pass, 0 ask, 1 deny");
+    }
+}
