@@ -3,7 +3,7 @@
 use crate::rulebook::compiled::{Anchor, split_anchor};
 use crate::rulebook::{Code, Fault};
 use crate::text::path;
-use crate::text::path::{FullPath, Root};
+
 use crate::text::strings::Strings;
 
 /// Endings that are seldom a whole file's name, as `.env` is.
@@ -45,8 +45,10 @@ pub fn in_spelling(glob: &str) -> Option<Fault> {
     Some(Fault::new(Code::NeverMatches, cause, help))
 }
 
+/// In `C:\data` and `[d-z]:\data`, a backslash does stand between names.
 fn starts_at_drive(glob: &str) -> bool {
-    FullPath::new(glob.trim_start_matches('!')).root() == Root::Volume && glob.contains(':')
+    let (anchor, path) = split_anchor(glob.trim_start_matches('!'));
+    anchor == Anchor::Root && !path.starts_with('/')
 }
 
 /// As in `src\*.js`. In `\[id\]` it is an escape that was meant.
@@ -81,4 +83,19 @@ pub fn outside_folders(glob: &str, confinements: &[&Strings]) -> Option<Fault> {
         format!("a glob starts at the project's root, so this one is not within `{folder}`"),
         format!("write `{}/{glob}`", folder.trim_end_matches('/')),
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backslash_between_names_is_a_typo_except_after_a_drive() {
+        for glob in [r"src\*.js", r"/srv\data", r"~/a\b"] {
+            assert!(in_spelling(glob).is_some(), "{glob}");
+        }
+        for glob in [r"C:\data\*", r"!c:\data", r"[d-z]:\data\*"] {
+            assert!(in_spelling(glob).is_none(), "{glob}");
+        }
+    }
 }
