@@ -2,75 +2,100 @@
 
 use super::linter::{Entry, Linter};
 use crate::rulebook::event::EventKind;
-use crate::rulebook::{Code, Decision, Fault};
+use crate::rulebook::{Code, Decision, Fault, Rule, written};
 
-pub fn check_entry(linter: &mut Linter, Entry { rule, keys, span }: &Entry) {
-    let all = rule.written();
-    let is_on = |kind| all.events().any(|event| event.kind() == kind);
-    let mut idle = |key: &str, cause: &str, help: &str| {
-        let message = format!("`{key}` does nothing here: {cause}");
-        linter.report(&span.at(key), Fault::new(Code::IdleKey, message, help));
-    };
-    if keys.approve == Some(true) && rule.is_exception() && !is_on(EventKind::Gate) {
+pub fn check_entry(linter: &mut Linter, entry: &Entry) {
+    check_exception_keys(linter, entry);
+    check_field(linter, entry);
+    check_keys_that_need_another(linter, entry);
+    check_keys_that_need_an_event(linter, entry);
+}
+
+fn check_exception_keys(linter: &mut Linter, entry: &Entry) {
+    let Entry { rule, keys, .. } = entry;
+    if !rule.is_exception() {
+        return;
+    }
+    if keys.approve == Some(true) && !is_on(rule, EventKind::Gate) {
+        let cause = "only `PreToolUse` can approve a call";
         let help = "leave out `event`; a call that is approved then raises no permission request";
-        idle("approve", "only `PreToolUse` can approve a call", help);
+        report(linter, entry, "approve", cause, help);
     }
-    if keys.statement.is_some() && rule.is_exception() {
+    if keys.statement.is_some() {
+        let cause = "an exception that has it never holds";
         let help = "name the whole command in `command`, and leave `statement` out";
-        idle("statement", "an exception that has it never holds", help);
+        report(linter, entry, "statement", cause, help);
     }
-    if keys.field.is_some() && all.placeholders.is_none() && all.min_length.is_none() {
-        let help = "to test a field's value, write `when.\"input.FIELD\"`";
-        if all.regex.is_none() && all.missing.is_none() {
-            idle(
-                "field",
-                "no `regex`, `missing`, `placeholders` or `min_length` looks at it",
-                help,
-            );
-        } else if (all.command.is_some() || all.calls.is_some() || all.statement.is_some())
-            && !all.searches_options()
-            && keys.field.iter().any(|fields| fields.0 != ["command"])
-        {
-            idle(
-                "field",
-                "beside `command` or `calls`, `regex` searches the command",
-                help,
-            );
-        }
+}
+
+fn check_field(linter: &mut Linter, entry: &Entry) {
+    let all = entry.rule.written();
+    let Some(fields) = &entry.keys.field else {
+        return;
+    };
+    if all.placeholders.is_some() || all.min_length.is_some() {
+        return;
     }
+    let cause = if all.regex.is_none() && all.missing.is_none() {
+        "no `regex`, `missing`, `placeholders` or `min_length` looks at it"
+    } else if searches_the_command(all) && fields.0 != ["command"] {
+        "beside `command` or `calls`, `regex` searches the command"
+    } else {
+        return;
+    };
+    let help = "to test a field's value, write `when.\"input.FIELD\"`";
+    report(linter, entry, "field", cause, help);
+}
+
+fn searches_the_command(keys: &written::Rule) -> bool {
+    (keys.command.is_some() || keys.calls.is_some() || keys.statement.is_some())
+        && !keys.searches_options()
+}
+
+fn check_keys_that_need_another(linter: &mut Linter, entry: &Entry) {
+    let (keys, all) = (entry.keys, entry.rule.written());
     if keys.prefix == Some(true) && all.command.is_none() {
-        idle("prefix", "the rule has no `command`", "remove it");
+        let cause = "the rule has no `command`";
+        report(linter, entry, "prefix", cause, "remove it");
     }
-    if keys.added.is_some()
-        && all.writes.is_none()
-        && all.overwrites.is_none()
-        && all.file_globs().next().is_some()
-    {
-        idle(
-            "added",
-            "nothing is added to a file that is read or deleted",
-            "use `writes`, or `content`",
-        );
+    let writes = all.writes.is_some() || all.overwrites.is_some();
+    if keys.added.is_some() && !writes && all.file_globs().next().is_some() {
+        let cause = "nothing is added to a file that is read or deleted";
+        report(linter, entry, "added", cause, "use `writes`, or `content`");
     }
     for (key, is_given) in [
         ("timeout", keys.timeout.is_some()),
         ("tail", keys.tail.is_some()),
     ] {
         if is_given && all.validator.is_none() {
-            idle(key, "the rule has no `validator`", "remove it");
+            let cause = "the rule has no `validator`";
+            report(linter, entry, key, cause, "remove it");
         }
     }
-    if keys.max_blocks.is_some() && !is_on(EventKind::Stop) {
-        idle(
-            "max_blocks",
-            "it counts only stops that are held",
-            "remove it",
-        );
+}
+
+fn check_keys_that_need_an_event(linter: &mut Linter, entry: &Entry) {
+    let Entry { rule, keys, .. } = entry;
+    if keys.max_blocks.is_some() && !is_on(rule, EventKind::Stop) {
+        let cause = "it counts only stops that are held";
+        report(linter, entry, "max_blocks", cause, "remove it");
     }
-    let may_go_unsaid =
-        rule.decision() == Decision::Inform || is_on(EventKind::After) || is_on(EventKind::Stop);
+    let may_go_unsaid = rule.decision() == Decision::Inform
+        || is_on(rule, EventKind::After)
+        || is_on(rule, EventKind::Stop);
     if keys.once.is_some() && !may_go_unsaid {
+        let cause = "a call or a prompt is judged every time";
         let help = "remove it, or use `decision = \"inform\"`";
-        idle("once", "a call or a prompt is judged every time", help);
+        report(linter, entry, "once", cause, help);
     }
+}
+
+fn is_on(rule: &Rule, kind: EventKind) -> bool {
+    rule.written().events().any(|event| event.kind() == kind)
+}
+
+fn report(linter: &mut Linter, entry: &Entry, key: &str, cause: &str, help: &str) {
+    let message = format!("`{key}` does nothing here: {cause}");
+    let fault = Fault::new(Code::IdleKey, message, help);
+    linter.report(&entry.span.at(key), fault);
 }

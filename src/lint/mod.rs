@@ -3,15 +3,16 @@
 
 mod checks;
 mod conflicts;
+mod criteria;
 mod declarations;
 mod example_call;
 mod examples;
 mod fields;
+mod file_globs;
 mod glob_typos;
 mod idle_exceptions;
 mod idle_keys;
 mod linter;
-mod mistakes;
 mod names;
 mod other_names;
 mod overruled;
@@ -19,8 +20,10 @@ mod patterns;
 mod regexes;
 mod run;
 mod samples;
+mod still_off;
 mod temporary;
 mod tools;
+mod within;
 mod words;
 
 pub use linter::Machine;

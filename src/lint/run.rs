@@ -1,11 +1,12 @@
 //! Runs every check on every file.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::linter::{Entry, Linter, Machine};
 use super::{
-    checks, conflicts, declarations, examples, fields, idle_exceptions, idle_keys, mistakes, names,
-    overruled, patterns, regexes, temporary, words,
+    checks, conflicts, criteria, declarations, examples, fields, file_globs, idle_exceptions,
+    idle_keys, names, overruled, patterns, regexes, still_off, temporary, within, words,
 };
 use crate::engine::Place;
 use crate::policy::Policy;
@@ -50,7 +51,9 @@ fn check_file(linter: &mut Linter) {
     for entry in &entries(linter.source, linter.book) {
         names::check_entry(linter, entry);
         examples::check_entry(linter, entry);
-        mistakes::check_entry(linter, entry);
+        criteria::check_entry(linter, entry);
+        file_globs::check_entry(linter, entry);
+        within::check_entry(linter, entry);
         patterns::check_entry(linter, entry);
         regexes::check_entry(linter, entry);
         fields::check_entry(linter, entry);
@@ -62,25 +65,24 @@ fn check_file(linter: &mut Linter) {
     }
     names::check_facts(linter);
     names::check_lists(linter);
-    words::check_tables(linter);
+    words::check_facts(linter);
+    words::check_tools(linter);
     declarations::check_tables(linter);
     checks::check_list(linter);
     conflicts::check_file(linter);
     temporary::check_file(linter);
     temporary::check_ended_amendments(linter);
-    mistakes::check_still_off(linter);
-    mistakes::check_within(linter);
+    still_off::check_file(linter);
+    within::check_file(linter);
     examples::check_expectations(linter);
     overruled::check_loosening(linter);
 }
 
 fn entries<'a>(source: &'a Source, book: &'a Rulebook) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
+    let is_this_file = |other: &Rc<Source>| std::ptr::eq(&**other, source);
     for rule in &book.rules {
-        if rule
-            .source()
-            .is_some_and(|its| std::ptr::eq(&**its, source))
-        {
+        if rule.source().is_some_and(is_this_file) {
             let table = source.file.rule.get(&*rule.id);
             entries.push(Entry {
                 rule,
@@ -88,9 +90,9 @@ fn entries<'a>(source: &'a Source, book: &'a Rulebook) -> Vec<Entry<'a>> {
                 span: rule.span(),
             });
         }
-        let mut amenders = rule.amended_in.iter();
+
         if let Some(keys) = source.file.amend.get(&*rule.id)
-            && amenders.any(|its| std::ptr::eq(&**its, source))
+            && rule.amended_in.iter().any(is_this_file)
         {
             let span = source.span("amend").at(&rule.id);
             entries.push(Entry { rule, keys, span });

@@ -3,7 +3,7 @@
 use super::linter::{Entry, Linter};
 use super::names::is_meant_as_file;
 use crate::rulebook::compiled::{Validator, names_an_option, pieces, script_words, slot_in};
-use crate::rulebook::written::Argv;
+use crate::rulebook::written::{Argv, items};
 use crate::rulebook::{Code, Fault, Span, list_name};
 use crate::text::is_name;
 
@@ -50,7 +50,7 @@ fn check_command(linter: &mut Linter, words: &[String], span: &Span) {
             }
             before.push_str(name);
         }
-        // `names` reports those.
+        // `names.rs` reports `$FILE`, with the better help.
         if !is_meant_as_file(word) {
             check_shell_syntax(linter, word, &span);
         }
@@ -72,32 +72,30 @@ fn slot_in_script(name: &str) -> Fault {
     Fault::new(Code::TakenAsText, message, help)
 }
 
-pub fn check_tables(linter: &mut Linter) {
+pub fn check_facts(linter: &mut Linter) {
     let (source, tables) = (linter.source, &linter.book.tables);
     for (name, fact) in &source.file.fact {
         let span = source.span("fact").at(name);
         if let Some(Argv(words)) = &fact.run {
             check_command(linter, words, &span.at("run"));
         }
-        for file in fact.file.iter().flat_map(|files| files.iter()) {
-            let span = span.at("file").at(file);
-            if list_name(file).is_some_and(|name| !tables.list_names().any(|list| list == name)) {
-                report(
-                    linter,
-                    file,
-                    &span,
-                    "no list has this name; declare it under `[list]`",
-                );
+        for file in items(&fact.file) {
+            let names_unknown_list =
+                list_name(file).is_some_and(|name| !tables.list_names().any(|list| list == name));
+            let help = if names_unknown_list {
+                "no list has this name; declare it under `[list]`"
             } else if file.contains(['*', '{', '$']) || file.starts_with("~/") {
-                report(
-                    linter,
-                    file,
-                    &span,
-                    "name each file by its path from the project's root",
-                );
-            }
+                "name each file by its path from the project's root"
+            } else {
+                continue;
+            };
+            report(linter, file, &span.at("file").at(file), help);
         }
     }
+}
+
+pub fn check_tools(linter: &mut Linter) {
+    let source = linter.source;
     for (name, tool) in &source.file.tool {
         let files = tool
             .file_fields()
@@ -108,8 +106,8 @@ pub fn check_tables(linter: &mut Linter) {
             ("patch", &tool.patch),
             ("chdir", &tool.chdir),
         ];
-        for (key, items) in files.into_iter().chain(others) {
-            for item in items.iter() {
+        for (key, names) in files.into_iter().chain(others) {
+            for item in names.iter() {
                 if list_name(item).is_some() || (key != "aliases" && item.contains('*')) {
                     let span = source.span("tool").at(name).at(key).at(item);
                     report(linter, item, &span, "spell out each name");
@@ -119,7 +117,7 @@ pub fn check_tables(linter: &mut Linter) {
     }
 }
 
-/// What `needs-shell` leaves alone, because a program may mean it.
+/// Words such as `$HOME` and `2>log`. They get no `needs-shell` error, as a program may mean them.
 fn check_shell_syntax(linter: &mut Linter, word: &str, span: &Span) {
     let variable = word.strip_prefix('$').map(|rest| {
         let name = rest.split('/').next().unwrap_or(rest);
