@@ -1,4 +1,5 @@
-//! Items of the list `checks` that never count as passed, so that their gate never opens.
+//! Items of the list `checks` that never count as passed, so that a rule which waits for them
+//! refuses for ever.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -10,17 +11,14 @@ use crate::text::glob;
 use crate::text::strings::Strings;
 
 /// Stands for the command that waits for the checks, such as `gh pr create`.
-const GATED: &str = "gated-command";
+const WAITING: &str = "waiting-command";
 
 pub fn check_list(linter: &mut Linter) {
     let (source, tables) = (linter.source, &linter.book.tables);
-    for item in source
-        .file
-        .list
-        .get("checks")
-        .iter()
-        .flat_map(|items| items.iter())
-    {
+    let Some(items) = source.file.list.get("checks") else {
+        return;
+    };
+    for item in items.iter() {
         for check in tables.splice(&[item]) {
             // With a class or a choice it is a glob, and not itself a command that would pass.
             let is_glob = check.contains(['[', '{']) && !check.contains('$');
@@ -40,18 +38,16 @@ pub fn check_list(linter: &mut Linter) {
 fn stays_unchecked(linter: &Linter, check: &str) -> bool {
     let steps = check.split("&&").map(|step| glob::escape(step.trim()));
     let when = [("unchecked".to_owned(), Strings(steps.collect()))];
-    let gate = Rc::new(written::Rule {
-        command: Some(Strings(vec![GATED.to_owned()])),
+    let keys = Rc::new(written::Rule {
+        command: Some(Strings(vec![WAITING.to_owned()])),
         when: Some(BTreeMap::from(when)),
         decision: Some(Decision::Deny),
         ..written::Rule::default()
     });
-    let call = Call::shell(&format!("{{ {check}\n}} && {GATED}"));
+    let call = Call::shell(&format!("{{ {check}\n}} && {WAITING}"));
     linter.book.sources().first().is_some_and(|source| {
-        let (gate, world) = (
-            Rule::from_table(GATED, &gate, source),
-            SimulatedWorld::default(),
-        );
-        holds(linter.book, &gate, &call, linter.place, &world)
+        let rule = Rule::from_table(WAITING, &keys, source);
+        let world = SimulatedWorld::default();
+        holds(linter.book, &rule, &call, linter.place, &world)
     })
 }

@@ -1,7 +1,7 @@
 //! Rules whose criteria fit no call, or every call.
 
 use super::linter::{Entry, Linter};
-use super::tools;
+
 use crate::rulebook::event::Event;
 use crate::rulebook::{Code, Decision, Fault, written};
 
@@ -16,7 +16,7 @@ pub fn check_entry(linter: &mut Linter, Entry { rule, span, .. }: &Entry) {
             "to speak of the files that were edited, use `when.edited`; else name a tool event",
         );
         linter.report(&span.at("event"), fault);
-    } else if let Some(fault) = tools::mismatch(rule, &linter.book.tables) {
+    } else if let Some(fault) = linter.tools.mismatch(rule) {
         linter.report(&span.at("tool"), fault);
     } else if !has_criterion(keys)
         && !linter.source.is_confined()

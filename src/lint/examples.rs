@@ -163,8 +163,7 @@ fn unmet_expectation(linter: &Linter, command: &str, expected: Outcome) -> Optio
         mismatch(&verdict, expected)?,
         format!("see why with: qpolicy check --explain {shown}"),
     );
-    // A built-in rule is named by no team's spelling.
-    let rule = linter.book.rule(deciding_rule(&verdict));
-    let stopper = rule.filter(|rule| expected == Outcome::Pass && rule.source().is_some());
+    let rule = linter.own_rule(deciding_rule(&verdict));
+    let stopper = rule.filter(|_| expected == Outcome::Pass);
     Some(excuse_other_name(fault, stopper, command))
 }

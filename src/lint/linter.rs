@@ -1,5 +1,6 @@
 //! What every check of one file shares.
 
+use super::tools::Tools;
 use crate::engine::{BROKEN, Call, Place, SimulatedWorld, Verdict, judge};
 use crate::policy::Policy;
 use crate::rulebook::event::Event;
@@ -27,6 +28,7 @@ pub struct Linter<'a> {
     pub source: &'a Source,
     /// The rulebook as the file's layer sees it.
     pub book: &'a Rulebook,
+    pub tools: Tools<'a>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -42,6 +44,11 @@ pub struct Entry<'a> {
 impl Linter<'_> {
     pub fn report(&mut self, span: &Span, fault: Fault) {
         self.diagnostics.push(fault.at(span));
+    }
+
+    /// The rule of this id, unless it is built in.
+    pub fn own_rule(&self, id: &str) -> Option<&Rule> {
+        self.book.rule(id).filter(|rule| rule.source().is_some())
     }
 
     /// The verdict of the whole policy on a shell command, leaving out that a file may be broken.

@@ -32,15 +32,8 @@ fn check_instead(linter: &mut Linter, instead: &str, span: &Span) {
         let denier = deciding_rule(&verdict);
         let message = format!("`{denier}` denies the alternative that this rule offers");
         let help = "offer a command that passes";
-        let rule = linter
-            .book
-            .rule(denier)
-            .filter(|rule| rule.source().is_some());
-        let fault = excuse_other_name(
-            Fault::new(Code::InsteadDenied, message, help),
-            rule,
-            instead,
-        );
+        let fault = Fault::new(Code::InsteadDenied, message, help);
+        let fault = excuse_other_name(fault, linter.own_rule(denier), instead);
         linter.report(span, fault);
     }
 }

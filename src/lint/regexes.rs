@@ -2,7 +2,7 @@
 //! that of an exception the words of each command.
 
 use super::linter::{Entry, Linter};
-use super::tools::takes_shell;
+
 use crate::rulebook::event::Event;
 use crate::rulebook::written::items;
 use crate::rulebook::{Code, Fault};
@@ -15,7 +15,7 @@ pub fn check_entry(linter: &mut Linter, Entry { rule, keys, span }: &Entry) {
         && !rule.written().is_about_files()
         && compiled.command_scope().is_none()
         && compiled.fields.iter().all(|globs| globs.matches("command"))
-        && takes_shell(rule, tables);
+        && linter.tools.include_a_shell(rule);
     // Examples are run, which tells more than a look at the regex.
     if !searches_script || rule.written().examples.is_some() {
         return;
@@ -42,6 +42,7 @@ fn without_classes(regex: &str) -> String {
     start.into_iter().chain(rest).collect()
 }
 
+/// `^make` misses `cd . && make`.
 fn anchor(regex: &str) -> Option<Fault> {
     // `(^|;)` and `(\s|$)` allow for more than the two ends.
     let starts = regex.trim_start_matches("(?i)").starts_with('^');
@@ -55,6 +56,7 @@ fn anchor(regex: &str) -> Option<Fault> {
     })
 }
 
+/// `ls && make` never matches, as the regex gets `ls` and `make` one at a time.
 fn shell_syntax(regex: &str) -> Option<Fault> {
     let mut marks = ["\"", "'", r"\|", "&&", ";", " > "].into_iter();
     let is_needed = |mark: &&str| regex.contains(mark) && !regex.contains(&format!("{mark}?"));

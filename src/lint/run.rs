@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::linter::{Entry, Linter, Machine};
+use super::tools::Tools;
 use super::{
     checks, conflicts, criteria, declarations, examples, fields, file_globs, idle_exceptions,
     idle_keys, names, overruled, patterns, regexes, still_off, temporary, within, words,
@@ -23,6 +24,7 @@ pub fn lint(policy: &Policy, place: &Place, machine: &Machine) -> Vec<Diagnostic
             machine,
             source,
             book,
+            tools: Tools::new(&book.tables),
             diagnostics: verify(source, book, Depth::Thorough),
         };
         if source.applies() && !source.needs_newer() {

@@ -8,7 +8,8 @@ use crate::text::{braces, quote, split_pattern};
 
 const MOST_SAMPLES: usize = 16;
 
-/// For each pattern of an entry that gates calls: where it is, and its samples if it has any.
+/// Where each pattern of an entry is, with its samples. Only a rule that decides on calls now has
+/// any.
 pub fn sampled_patterns(Entry { rule, keys, span }: &Entry) -> Vec<(Span, Vec<String>)> {
     let mut sampled = Vec::new();
     if !rule.enabled || rule.is_on_trial() || !rule.is_on(Event::PreToolUse) {

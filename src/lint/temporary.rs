@@ -5,13 +5,24 @@ use crate::policy::built_in_rulebook;
 use crate::rulebook::{Code, Fault, Rule};
 
 pub fn check_entry(linter: &mut Linter, entry: &Entry) {
-    let Entry { rule, keys, span } = entry;
-    let id = &rule.id;
-    if let Some(until) = keys.until.as_ref().filter(|_| rule.has_expired) {
-        let message = format!("`{id}` is off, as it ended with {}", until.as_str());
+    check_expired(linter, entry);
+    check_turns_off(linter, entry);
+}
+
+fn check_expired(linter: &mut Linter, Entry { rule, keys, span }: &Entry) {
+    if let Some(until) = &keys.until
+        && rule.has_expired
+    {
+        let message = format!("`{}` is off, as it ended with {}", rule.id, until.as_str());
         let fault = Fault::new(Code::Expired, message, "remove it, or give a later date");
         linter.report(&span.at("until"), fault);
     }
+}
+
+/// `[amend.git-clean]` with a new `message` and `trial = true` seems to try out the message. It puts
+/// all of `git-clean` on trial, so that rule stops nothing.
+fn check_turns_off(linter: &mut Linter, Entry { rule, keys, span }: &Entry) {
+    let id = &rule.id;
     let amendment = linter.source.file.amend.get(&**id);
     let is_amendment = amendment.is_some_and(|change| std::ptr::eq(&**change, *keys));
     let (key, effect) = if rule.is_on_trial() && (!is_amendment || keys.trial == Some(true)) {
