@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::outcome::Outcome;
-use crate::app::lint;
+use crate::app::lint::{self, OnThisMachine};
 use crate::app::pipeline::Pipeline;
 use crate::host::programs;
 use crate::host::project::{POLICIES, Project};
@@ -38,7 +38,7 @@ fn leaves_a_rule_off(diagnostic: &Diagnostic) -> bool {
 
 pub fn check(pipeline: &Pipeline, project: &Project) -> Vec<RulebookCheck> {
     let root = &project.root;
-    let mut diagnostics = lint::diagnostics(pipeline, project);
+    let mut diagnostics = OnThisMachine::new(project).lint(pipeline);
     diagnostics.extend(lint::strays(&root.join(POLICIES), project));
     // The check of each client has already named its missing events.
     diagnostics.retain(|diagnostic| diagnostic.code != Code::UnregisteredEvent);

@@ -1,5 +1,6 @@
 //! Finds what a project has to import.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
@@ -14,11 +15,10 @@ use crate::host::files;
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 const MOST_RULE_BYTES: u64 = 1 << 20;
-/// Each entry is tried against the rules of all the others.
+/// Each entry is linted, which takes up to a few milliseconds.
 const MOST_ENTRIES: usize = 2000;
 const MOST_ID_WORDS: usize = 6;
 
-#[derive(PartialEq)]
 pub enum Entry {
     Permission(List, Value),
     /// A rule file, by its name in `.claude`.
@@ -38,8 +38,7 @@ pub fn all(root: &Path) -> Result<Vec<Entry>, String> {
 }
 
 pub fn permissions_in(path: &Path) -> Result<Vec<Entry>, String> {
-    let claude = client::named("claude").unwrap_or(client::DEFAULT);
-    let settings = Settings::read(claude, path)?;
+    let settings = Settings::read(client::DEFAULT, path)?;
     let wrong = |key: &str, kind: &str| format!("{}: `{key}` is not {kind}", path.display());
     let permissions = match settings.permissions() {
         None | Some(Value::Null) => return Ok(Vec::new()),
@@ -57,10 +56,10 @@ pub fn permissions_in(path: &Path) -> Result<Vec<Entry>, String> {
             let key = format!("permissions.{}", list.word());
             return Err(wrong(&key, "within the limit of 2,000 entries"));
         }
+        let mut seen = HashSet::new();
         for item in items {
-            let entry = Entry::Permission(list, item.clone());
-            if !entries.contains(&entry) {
-                entries.push(entry);
+            if seen.insert(item) {
+                entries.push(Entry::Permission(list, item.clone()));
             }
         }
     }

@@ -8,17 +8,17 @@ mod draft;
 mod entries;
 mod front_matter;
 mod hookify;
+mod linter;
 mod paths;
 mod permissions;
 mod sample;
-mod trial;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use self::draft::Translations;
 pub use self::entries::{LOCAL_SETTINGS, SETTINGS};
-use self::trial::Trial;
+use self::linter::Linter;
 use super::workspace;
 use crate::host::files;
 use crate::host::project::{POLICIES, Project};
@@ -82,13 +82,13 @@ impl Plan {
         let name = names.find(|name| Path::new(name).ends_with(FILE)).cloned();
         let name = name.unwrap_or_else(|| workspace::shown(&path, root));
         let (old, old_rules) = read(&path).map_err(|cause| format!("{name}: {cause}"))?;
-        let trial = Trial::new(project, &name, without_bom(&old));
+        let linter = Linter::new(project, &name, without_bom(&old));
         let tool_fields = workspace::policy(project).whole.tables.list("tool-fields");
 
         let mut items = Vec::new();
         for entry in entries::all(root)? {
             let id = entry.id();
-            let (fate, toml) = first_clean(entry.translations(root, &tool_fields), &id, &trial);
+            let (fate, toml) = first_clean(entry.translations(root, &tool_fields), &id, &linter);
             let mut item = Item {
                 title: entry.title(),
                 fate,
@@ -104,7 +104,7 @@ impl Plan {
         } else {
             without_bom(&old)
         };
-        let added = clean_together(&mut items, start, &name, &trial)?;
+        let added = clean_together(&mut items, start, &linter)?;
         let text = match old.as_str() {
             _ if added.is_empty() => None,
             "" => Some(format!("{HEADER}{added}")),
@@ -172,7 +172,7 @@ fn rules_in(text: &str) -> Result<toml::Table, String> {
 }
 
 /// What becomes of an entry, and its rules as TOML.
-fn first_clean(translations: Translations, id: &str, trial: &Trial) -> (Fate, String) {
+fn first_clean(translations: Translations, id: &str, linter: &Linter) -> (Fate, String) {
     let mut cause = translations.as_ref().err().cloned();
     for translation in translations.unwrap_or_default() {
         let mut toml = String::new();
@@ -183,7 +183,7 @@ fn first_clean(translations: Translations, id: &str, trial: &Trial) -> (Fate, St
                 _ => rule.toml(&format!("{id}-{number}")),
             };
         }
-        let faults = trial.faults(&toml);
+        let faults = linter.faults(&toml);
         let Some(fault) = faults.first() else {
             return (
                 translation.widened.map_or(Fate::Carried, Fate::Widened),
@@ -205,15 +205,10 @@ fn first_clean(translations: Translations, id: &str, trial: &Trial) -> (Fate, St
 
 /// The text to append to `start`. Rules that are sound alone can still clash, as an ask under a
 /// deny does, and such an item is dropped.
-fn clean_together(
-    items: &mut [Item],
-    start: &str,
-    name: &str,
-    trial: &Trial,
-) -> Result<String, String> {
+fn clean_together(items: &mut [Item], start: &str, linter: &Linter) -> Result<String, String> {
     loop {
         let added = String::from_iter(items.iter().map(|item| item.toml.as_str()));
-        let faults = trial.faults(&format!("{start}{added}"));
+        let faults = linter.faults(&format!("{start}{added}"));
         let Some(first) = faults.first() else {
             return Ok(added);
         };
@@ -222,7 +217,9 @@ fn clean_together(
         for item in items.iter_mut() {
             let bytes = end..end + item.toml.len();
             end = bytes.end;
-            let mut own = faults.iter().filter(|fault| fault.document.name == name);
+            let mut own = faults
+                .iter()
+                .filter(|fault| fault.document.name == linter.name);
             if let Some(fault) = own.find(|fault| bytes.contains(&fault.range.start)) {
                 item.fate = Fate::NotCarried(describe(fault));
                 item.toml.clear();
