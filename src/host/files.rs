@@ -24,6 +24,23 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The whole text of a file that a person writes. `limit` is a whole number of MiB.
+pub fn read_utf8(path: &Path, limit: u64) -> io::Result<String> {
+    let bytes = read(path, limit)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("it is over {} MiB", limit >> 20)));
+    }
+    String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text; save it as UTF-8"))
+}
+
+/// The same, where a file that is missing is empty.
+pub fn read_utf8_or_empty(path: &Path, limit: u64) -> Result<String, String> {
+    match read_utf8(path, limit) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        read => read.map_err(|error| error.to_string()),
+    }
+}
+
 /// The start of a file, as text for a message.
 pub fn read_text(path: &Path) -> Option<String> {
     let bytes = read(path, MOST_TEXT_BYTES).ok()?;

@@ -2,6 +2,7 @@
 
 use toml_edit::{Array, InlineTable, Value};
 
+use crate::rulebook::Decision;
 use crate::rulebook::compiled::Template;
 use crate::text::glob;
 
@@ -36,8 +37,8 @@ impl Draft {
         self.with("match", Array::from_iter([example.into()]))
     }
 
-    pub fn with_verdict(self, decision: &str, message: &str) -> Self {
-        self.with("decision", decision)
+    pub fn with_verdict(self, decision: Decision, message: &str) -> Self {
+        self.with("decision", decision.word())
             .with("message", without_slots(message))
     }
 

@@ -95,13 +95,8 @@ impl Entry {
             }
             Self::Permission(..) => Err("it is not a string".into()),
             Self::Hookify(name) => {
-                let bytes = files::read(&root.join(".claude").join(name), MOST_RULE_BYTES);
-                let bytes = bytes.map_err(|error| format!("it can't be read: {error}"))?;
-                if bytes.len() as u64 > MOST_RULE_BYTES {
-                    return Err("it is over 1 MiB".into());
-                }
-                let text = String::from_utf8(bytes);
-                hookify::translations(&text.map_err(|_| "it is not UTF-8 text; save it as UTF-8")?)
+                let text = files::read_utf8(&root.join(".claude").join(name), MOST_RULE_BYTES);
+                hookify::translations(&text.map_err(|error| format!("it can't be read: {error}"))?)
             }
         }
     }

@@ -5,6 +5,7 @@ use toml_edit::InlineTable;
 use super::draft::{Draft, Translation, Translations, call};
 use super::front_matter::{self, Keys, RuleFile};
 use super::sample;
+use crate::rulebook::Decision;
 
 /// The text that a condition is about.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,8 +40,8 @@ pub fn translations(text: &str) -> Translations {
         _ => return Err("its `event` is not bash, file, prompt, stop or all".into()),
     };
     let decision = match word("action").as_deref() {
-        Some("block") => "deny",
-        Some("warn") | None => "inform",
+        Some("block") => Decision::Deny,
+        Some("warn") | None => Decision::Inform,
         Some(_) => return Err("its `action` is neither warn nor block".into()),
     };
     let is_enabled = match word("enabled").as_deref() {

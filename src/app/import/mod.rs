@@ -13,7 +13,6 @@ mod paths;
 mod permissions;
 mod sample;
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use self::draft::Translations;
@@ -149,13 +148,7 @@ impl Item {
 
 /// The file's text and its rules. One that is missing is empty.
 fn read(path: &Path) -> Result<(String, toml::Table), String> {
-    let bytes = match files::read(path, MOST_BYTES) {
-        Ok(bytes) if bytes.len() as u64 > MOST_BYTES => return Err("it is over 8 MiB".into()),
-        Ok(bytes) => bytes,
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        Err(error) => return Err(error.to_string()),
-    };
-    let text = String::from_utf8(bytes).map_err(|_| "it is not UTF-8 text; save it as UTF-8")?;
+    let text = files::read_utf8_or_empty(path, MOST_BYTES)?;
     let rules = rules_in(&text)?;
     Ok((text, rules))
 }

@@ -5,6 +5,7 @@ use toml_edit::Key;
 use super::commands::{self, Shell};
 use super::draft::{Draft, Translation, Translations, call, star_glob};
 use super::paths;
+use crate::rulebook::Decision;
 use crate::text::is_name;
 
 /// The list that an entry is in.
@@ -15,11 +16,15 @@ pub enum List {
 }
 
 impl List {
-    pub fn word(self) -> &'static str {
+    fn decision(self) -> Decision {
         match self {
-            Self::Deny => "deny",
-            Self::Ask => "ask",
+            Self::Deny => Decision::Deny,
+            Self::Ask => Decision::Ask,
         }
+    }
+
+    pub fn word(self) -> &'static str {
+        self.decision().word()
     }
 }
 
@@ -33,7 +38,7 @@ pub fn translations(entry: &str, list: List, tool_fields: &[String]) -> Translat
     };
     let mut all = criteria(entry.trim(), list, tool_fields)?;
     for rule in all.iter_mut().flat_map(|one| &mut one.rules) {
-        *rule = std::mem::take(rule).with_verdict(list.word(), &message);
+        *rule = std::mem::take(rule).with_verdict(list.decision(), &message);
     }
     if entry.contains("( ") || entry.ends_with(" )") {
         for one in &mut all {
@@ -47,19 +52,10 @@ pub fn translations(entry: &str, list: List, tool_fields: &[String]) -> Translat
 fn criteria(entry: &str, list: List, tool_fields: &[String]) -> Translations {
     let (tool, specifier) = split(entry).ok_or("it is neither `Tool` nor `Tool(specifier)`")?;
     let only = |rule: Draft| Ok(vec![rule.into()]);
-    let has_field = |name: &str| {
-        let tool = if tool == "Task" { "Agent" } else { tool };
-        let mut items = tool_fields.iter().map(|item| item.split(' '));
-        tool.starts_with("mcp__")
-            || items.any(|mut words| words.next() == Some(tool) && words.any(|word| word == name))
-    };
-    let parameter = specifier.split_once(':');
-    let parameter = parameter
-        .map(|(name, value)| (name.trim(), value.trim()))
-        .filter(|(name, _)| is_name(name) && has_field(name));
+    let parameter = parameter(tool, specifier, tool_fields);
     match (tool, specifier, parameter) {
         ("Cd", _, _) => Err("it is about the user's `/cd`, which no hook sees".into()),
-        // To take these for the whole tool would turn a slip into a ban.
+        // `Bash()` is most likely a typo, and to take it for `Bash` would deny every command.
         (_, "" | ":*", _) => Err("its parentheses name nothing".into()),
         (_, "*", _) | ("WebFetch", "domain:*", _) => only(whole_tool(tool)),
         // `Bash(timeout:*)` is about the program of that name.
@@ -86,6 +82,21 @@ fn criteria(entry: &str, list: List, tool_fields: &[String]) -> Translations {
             "Claude Code describes no such specifier for `{tool}`"
         )),
     }
+}
+
+/// The field and the value in a specifier such as that of `Agent(model:opus)`.
+fn parameter<'a>(
+    tool: &str,
+    specifier: &'a str,
+    tool_fields: &[String],
+) -> Option<(&'a str, &'a str)> {
+    let (name, value) = specifier.split_once(':')?;
+    let name = name.trim();
+    let tool = if tool == "Task" { "Agent" } else { tool };
+    let mut items = tool_fields.iter().map(|item| item.split(' '));
+    let has_field = tool.starts_with("mcp__")
+        || items.any(|mut words| words.next() == Some(tool) && words.any(|word| word == name));
+    (is_name(name) && has_field).then_some((name, value.trim()))
 }
 
 fn split(entry: &str) -> Option<(&str, &str)> {

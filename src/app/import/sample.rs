@@ -1,6 +1,6 @@
 //! A text that a regex matches, to serve as a rule's example.
 
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
 /// What is tried first for a class, so that the example is readable.
 const LIKELY: [char; 5] = ['x', 'X', '1', ' ', '-'];
@@ -22,15 +22,13 @@ fn push(tree: &Hir, text: &mut String) {
         HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
         HirKind::Literal(literal) => text.push_str(&String::from_utf8_lossy(&literal.0)),
         HirKind::Class(Class::Unicode(class)) => {
-            let ranges = class.ranges();
-            let holds = |one: &char| ranges.iter().any(|r| (r.start()..=r.end()).contains(one));
-            let likely = LIKELY.into_iter().find(holds);
-            text.extend(likely.or(ranges.first().map(|range| range.start())));
+            let likely = LIKELY.into_iter().find(|one| holds(class, *one));
+            text.extend(likely.or(class.ranges().first().map(|range| range.start())));
         }
         HirKind::Repetition(repetition) => {
             // Between two words, as in `\bgit\b.*\bpush`, an empty `.*` would join them.
             let is_gap = matches!(repetition.sub.kind(), HirKind::Class(Class::Unicode(class))
-                if class.ranges().iter().any(|range| (range.start()..=range.end()).contains(&' ')));
+                if holds(class, ' '));
             if is_gap && repetition.min == 0 && repetition.max != Some(0) && !text.is_empty() {
                 text.push(' ');
             }
@@ -46,4 +44,9 @@ fn push(tree: &Hir, text: &mut String) {
         HirKind::Concat(parts) => parts.iter().for_each(|part| push(part, text)),
         HirKind::Alternation(choices) => choices.iter().take(1).for_each(|one| push(one, text)),
     }
+}
+
+fn holds(class: &ClassUnicode, character: char) -> bool {
+    let mut ranges = class.iter();
+    ranges.any(|range| (range.start()..=range.end()).contains(&character))
 }

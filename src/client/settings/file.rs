@@ -1,6 +1,5 @@
 //! Reading a settings file, and listing its handlers.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
@@ -40,7 +39,8 @@ impl Settings {
     /// A file that is missing or blank has no settings. One that can't be read is an error, so
     /// that it is never replaced.
     pub fn read(client: &'static Client, path: &Path) -> Result<Self, String> {
-        let read = read_text(path).and_then(|text| Self::parse(client, path, &text));
+        let text = files::read_utf8_or_empty(path, MOST_BYTES);
+        let read = text.and_then(|text| Self::parse(client, path, &text));
         read.map_err(|cause| format!("{}: {cause}", path.display()))
     }
 
@@ -145,13 +145,4 @@ impl Listed<'_> {
 fn written_timeout(handler: &Value) -> Option<f64> {
     let timeout = handler.get("timeoutSec").or(handler.get("timeout"))?;
     timeout.as_f64()
-}
-
-fn read_text(path: &Path) -> Result<String, String> {
-    match files::read(path, MOST_BYTES) {
-        Ok(bytes) => String::from_utf8(bytes)
-            .map_err(|_| "it is not UTF-8 text; save it as UTF-8".to_owned()),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        Err(error) => Err(error.to_string()),
-    }
 }
