@@ -2,37 +2,20 @@
 //! nor hang.
 
 use crate::app::pipeline::Pipeline;
+use crate::app::testing::{place, policy, source};
 use crate::client;
-use crate::engine::Outcome;
-use crate::engine::{Call, Place, Verdict};
+use crate::engine::{Call, Outcome, Verdict};
 use crate::languages::manifests::{self, Disk};
-use crate::languages::{Start, analyse, analyse_either};
+use crate::languages::{Start, analyse, analyse_either, sql};
 use crate::lint::Machine;
 use crate::policy::Policy;
 use crate::rulebook::program::SqlDialect;
-use crate::rulebook::{Layer, Source};
+
 use crate::text::path::FullPath;
 
 thread_local! {
-    static EVERY_PACK: Pipeline = {
-        let text = br#"enable = ["strict", "secrets", "scratch", "workflow"]"#;
-        Pipeline::new(Policy::new(vec![source(text)]))
-    };
-}
-
-fn source(bytes: &[u8]) -> Source {
-    Source::read("team.toml", Layer::Project, Ok(bytes.to_vec()))
-}
-
-fn place() -> Place {
-    Place {
-        root: FullPath::new("/home/dev/project"),
-        other_roots: Vec::new(),
-        home: Some(FullPath::new("/home/dev")),
-        moved: Vec::new(),
-        outer: Vec::new(),
-        below_outermost: String::new(),
-    }
+    static EVERY_PACK: Pipeline =
+        Pipeline::new(policy("enable = ['strict', 'secrets', 'scratch', 'workflow']"));
 }
 
 fn judge_with_every_pack(call: &Call) -> Result<Verdict, String> {
@@ -74,7 +57,7 @@ pub fn sql(bytes: &[u8]) {
     let text = format!("DROP TABLE a;{}", String::from_utf8_lossy(bytes));
     let known = [Postgres, MySql, Sqlite, TSql, GoogleSql].map(Some);
     for dialect in known.into_iter().chain([None]) {
-        let statements = crate::languages::sql::read(&text, dialect);
+        let statements = sql::read(&text, dialect);
         assert!(statements.iter().any(|one| one.matches("drop table a")));
     }
 }

@@ -10,20 +10,19 @@ pub mod import;
 mod keeping;
 pub mod lint;
 pub mod log;
+mod memory;
 mod moved;
 pub mod pipeline;
+mod record;
+mod redact;
 pub mod registration;
 pub mod replay;
 pub mod rules;
 pub mod schema;
 pub mod team_file;
+#[cfg(any(fuzzing, test))]
+pub mod testing;
 pub mod trust;
 pub mod undo;
 mod visited;
 pub mod workspace;
-
-mod memory;
-mod record;
-mod redact;
-#[cfg(test)]
-mod testing;

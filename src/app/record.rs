@@ -16,6 +16,11 @@ use crate::text::shorten;
 
 /// The characters of evidence that an entry keeps.
 const LONGEST_EVIDENCE: usize = 300;
+/// The same for the names that a client sends.
+const LONGEST_ID: usize = 100;
+const LONGEST_TOOL: usize = 200;
+/// So much of a command tells one call from another.
+const LONGEST_KEY: usize = 1000;
 const MOST_OTHER_RULES: usize = 20;
 
 /// Records a payload that could not be judged.
@@ -97,7 +102,7 @@ fn new_entry(event: &str, kind: EntryKind) -> Entry {
     Entry {
         version: journal::VERSION,
         time: Timestamp::from_millisecond(milliseconds).unwrap_or_default(),
-        event: shorten(event, 100),
+        event: shorten(event, LONGEST_ID),
         decision: kind,
         ..Entry::default()
     }
@@ -105,10 +110,14 @@ fn new_entry(event: &str, kind: EntryKind) -> Entry {
 
 fn entry_about(request: &Request, root: &Path, kind: EntryKind) -> Entry {
     Entry {
-        session: shorten(request.session(), 100),
+        session: shorten(request.session(), LONGEST_ID),
         project: root.to_string_lossy().into_owned(),
         client: request.client.name.to_owned(),
-        tool: request.call.tools.first().map(|tool| shorten(tool, 200)),
+        tool: request
+            .call
+            .tools
+            .first()
+            .map(|tool| shorten(tool, LONGEST_TOOL)),
         ..new_entry(request.call.event.name(), kind)
     }
 }
@@ -119,7 +128,7 @@ fn call_key(request: &Request) -> String {
     let subject = call.input.get("command").or(call.input.get("file_path"));
     let subject = subject.and_then(|text| text.as_str()).unwrap_or("");
     let id = call.scalar("tool_use_id").unwrap_or("");
-    [request.session(), id, &shorten(subject, 1000)].join("\n")
+    [request.session(), id, &shorten(subject, LONGEST_KEY)].join("\n")
 }
 
 /// `None` is silence.

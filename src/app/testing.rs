@@ -1,4 +1,4 @@
-//! What the unit tests of this layer share.
+//! What the unit tests of this layer and the fuzzers share.
 
 use crate::engine::Place;
 use crate::policy::Policy;
@@ -17,8 +17,9 @@ pub fn place() -> Place {
 }
 
 /// A project's file with this text.
-pub fn source(text: &str) -> Source {
-    Source::read("policies/team.toml", Layer::Project, Ok(text.into()))
+pub fn source(text: impl AsRef<[u8]>) -> Source {
+    let bytes = text.as_ref().to_vec();
+    Source::read("policies/team.toml", Layer::Project, Ok(bytes))
 }
 
 /// The built-in packs, and a project's file with this text.

@@ -77,17 +77,14 @@ impl Copies {
         match &item.thing {
             Thing::Branch(commits) => format!("branch {}", commits.name),
             Thing::Stash(commits) => format!("stash \"{}\"", commits.name),
-            thing => {
-                let path = item.path.as_path();
-                let shown = with_slashes(path.strip_prefix(&self.root).unwrap_or(path));
-                let slash = if matches!(thing, Thing::Folder { .. }) {
-                    "/"
-                } else {
-                    ""
-                };
-                format!("{shown}{slash}")
-            }
+            Thing::Folder { .. } => self.path_from_root(item) + "/",
+            Thing::File { .. } | Thing::Link { .. } => self.path_from_root(item),
         }
+    }
+
+    fn path_from_root(&self, item: &Item) -> String {
+        let path = item.path.as_path();
+        with_slashes(path.strip_prefix(&self.root).unwrap_or(path))
     }
 }
 

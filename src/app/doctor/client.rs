@@ -6,6 +6,7 @@ use std::path::Path;
 use super::client_check::ClientCheck;
 use super::entries::Entries;
 use super::outcome::Outcome;
+use super::plugin;
 use super::probe::Probe;
 use crate::app::pipeline::Pipeline;
 use crate::app::registration;
@@ -32,45 +33,8 @@ pub fn check(client: &'static Client, pipeline: &Pipeline, project: &Project) ->
         project,
         checks: Vec::new(),
     };
-    let Entries {
-        running: entries,
-        off,
-    } = if client.wiring.takes_plugin {
-        super::plugin::entries(client, &project.root, &mut checker.checks)
-    } else {
-        let files = checker.read_settings();
-        Entries::of(&files, &Switches::read(client, &project.root))
-    };
-    // The project's entries come first, and the user's leave the answer to them.
-    let mut scope = entries.first().map_or(Scope::Project, |(_, scope)| *scope);
-    let missing = checker.missing_events(&entries);
-    // A switch is no fault while other entries answer, such as the organisation's.
-    if !missing.is_empty() && !off.is_empty() {
-        checker
-            .checks
-            .extend(off.into_iter().map(ClientCheck::HooksOff));
-    } else if entries.is_empty() {
-        checker
-            .checks
-            .push(match registration::left_behind(client) {
-                Some((path, variable)) => {
-                    scope = Scope::User;
-                    ClientCheck::LeftBehind { path, variable }
-                }
-                None => ClientCheck::NotRegistered,
-            });
-    } else {
-        if !missing.is_empty() {
-            checker.checks.push(ClientCheck::MissingEvents(missing));
-        }
-        checker.check_timeouts(&entries);
-        checker.check_commands(&entries, scope);
-        checker.check_approvals(scope);
-        let mut entries = entries.iter();
-        if entries.any(|(entry, scope)| *scope == Scope::Project && entry.is_outdated()) {
-            checker.checks.push(ClientCheck::Outdated);
-        }
-    }
+    let entries = checker.read_entries();
+    let scope = checker.check_entries(entries);
     ClientReport {
         client,
         scope,
@@ -86,6 +50,50 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    fn read_entries(&mut self) -> Entries {
+        let root = &self.project.root;
+        if self.client.wiring.takes_plugin {
+            return plugin::entries(self.client, root, &mut self.checks);
+        }
+        Entries::of(&self.read_settings(), &Switches::read(self.client, root))
+    }
+
+    /// Returns the scope in which `init` would mend what is wrong.
+    fn check_entries(&mut self, Entries { running, off }: Entries) -> Scope {
+        // The project's entries come first, and the user's leave the answer to them.
+        let answering = running.first().map_or(Scope::Project, |(_, scope)| *scope);
+        let missing = self.missing_events(&running);
+        // A switch is no fault while other entries answer, such as the organisation's.
+        if !missing.is_empty() && !off.is_empty() {
+            self.checks
+                .extend(off.into_iter().map(ClientCheck::HooksOff));
+            return answering;
+        }
+        if running.is_empty() {
+            return self.report_unregistered();
+        }
+        if !missing.is_empty() {
+            self.checks.push(ClientCheck::MissingEvents(missing));
+        }
+        self.check_timeouts(&running);
+        self.check_commands(&running, answering);
+        self.check_approvals(answering);
+        let mut entries = running.iter();
+        if entries.any(|(entry, scope)| *scope == Scope::Project && entry.is_outdated()) {
+            self.checks.push(ClientCheck::Outdated);
+        }
+        answering
+    }
+
+    fn report_unregistered(&mut self) -> Scope {
+        let (check, scope) = match registration::left_behind(self.client) {
+            Some((path, variable)) => (ClientCheck::LeftBehind { path, variable }, Scope::User),
+            None => (ClientCheck::NotRegistered, Scope::Project),
+        };
+        self.checks.push(check);
+        scope
+    }
+
     /// Checks each settings file, and returns those that can be read.
     fn read_settings(&mut self) -> Vec<(Settings, Scope)> {
         let root = &self.project.root;

@@ -12,8 +12,7 @@ use crate::app::workspace;
 use crate::client::Client;
 use crate::client::launcher::PLUGIN_VARIABLE;
 use crate::client::settings::{ClaudePlugin, Entry};
-use crate::engine::Outcome;
-use crate::engine::{Call, Verdict};
+use crate::engine::{Call, Outcome, Verdict};
 use crate::host::folders::STATE_VARIABLE;
 use crate::host::process::{self, Finished};
 use crate::host::project::Project;
@@ -91,11 +90,9 @@ impl Probe {
             variables.push((name, root));
         }
         let plugin = ClaudePlugin::find(client, root);
-        variables.extend(
-            plugin
-                .iter()
-                .map(|one| (PLUGIN_VARIABLE, one.folder.as_path())),
-        );
+        if let Some(plugin) = &plugin {
+            variables.push((PLUGIN_VARIABLE, &plugin.folder));
+        }
         let input = &payload_file;
         match Start::of(entry, client, root).map_err(io::Error::other)? {
             Start::InShell(text) => process::run_in_shell(&text, &variables, input, root, TIMEOUT),

@@ -19,8 +19,8 @@ use crate::rulebook::compiled::takes_each_file;
 
 /// Tests that take longer are a drag after every edit.
 const SLOW: Duration = Duration::from_secs(10);
-const TRIAL_TIMEOUT: Duration = Duration::from_secs(120);
-const TRIAL_LINES: usize = 10;
+const TEST_TIMEOUT: Duration = Duration::from_secs(120);
+const TEST_LINES: usize = 10;
 
 /// One run of the command that is going to run after each edit.
 pub struct TestRun {
@@ -36,7 +36,7 @@ impl TestRun {
 
     pub fn of(argv: &[String], root: &Path) -> Self {
         let started = Instant::now();
-        let validation = validator::run(argv, root, TRIAL_TIMEOUT, TRIAL_LINES);
+        let validation = validator::run(argv, root, TEST_TIMEOUT, TEST_LINES);
         Self {
             validation,
             time: started.elapsed(),

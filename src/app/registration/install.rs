@@ -63,19 +63,10 @@ impl Plan {
             (launch.command(root), None)
         } else {
             let command = hook_command(client, scope, &program, policies.as_deref());
-            let mut settings = Settings::read(client, &settings_path).map_err(nothing_changed)?;
-            let before = settings.text().to_owned();
-            let needs_mending = settings.has_refused_bom();
             let policy = workspace::policy(&workspace::around(root, policies.as_deref()));
-            settings
-                .register(&command, &client.events_for(&policy))
-                .map_err(nothing_changed)?;
-            if settings.text() != before || needs_mending {
-                changes.push(Change {
-                    path: settings_path,
-                    text: settings.text().to_owned(),
-                });
-            }
+            let events = client.events_for(&policy);
+            let mut settings = Settings::read(client, &settings_path).map_err(nothing_changed)?;
+            changes.extend(register(&mut settings, &command, &events).map_err(nothing_changed)?);
             (command, Some(settings))
         };
         Ok(Self {
@@ -116,6 +107,22 @@ impl Plan {
         let entries = entries(self.client, &before.root);
         was_trusted && entries.iter().any(Entry::is_user_wide)
     }
+}
+
+/// Returns what must be written, unless the file is right as it is.
+fn register(
+    settings: &mut Settings,
+    command: &str,
+    events: &[&str],
+) -> Result<Option<Change>, String> {
+    let before = settings.text().to_owned();
+    let had_refused_bom = settings.has_refused_bom();
+    settings.register(command, events)?;
+    let has_changed = settings.text() != before || had_refused_bom;
+    Ok(has_changed.then(|| Change {
+        path: settings.path.clone(),
+        text: settings.text().to_owned(),
+    }))
 }
 
 fn nothing_changed(cause: String) -> String {

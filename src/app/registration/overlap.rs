@@ -38,8 +38,9 @@ pub fn is_redundant(request: &Request, origin: Origin, start: &Path, root: &Path
     if is_starting && !request.borrowed {
         others.started.note(origin.name());
     }
-    // An entry that the client skipped at the start, when it ran this one, is not loaded. At the
-    // start itself they run side by side, so only the files can tell.
+    // Under `claude --setting-sources user`, the project's entry is in its file and never runs. It
+    // then has no mark from the session's start, while this entry has one. During the start itself
+    // the entries run side by side, so a missing mark proves nothing yet.
     let may_be_loaded =
         |other| is_starting || others.has_started(other) || !others.has_started(origin);
     let answers = |other| others.is_live(other) && may_be_loaded(other);

@@ -23,7 +23,7 @@ pub fn name_to_register(scope: Scope, root: &Path) -> Result<String, String> {
 }
 
 /// With `PATH=target/debug:$PATH` the program is found here, but not after the agent's `cd`.
-pub fn on_path(root: &Path) -> Option<PathBuf> {
+fn on_path(root: &Path) -> Option<PathBuf> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let is_in_relative_folder = std::env::split_paths(&search_path)
         .any(|folder| folder.is_relative() && folder.join(PROGRAM).exists());

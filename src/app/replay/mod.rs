@@ -11,8 +11,7 @@ use self::tally::{Heading, Occasion, Tally};
 use super::pipeline::Pipeline;
 use super::redact::Redactor;
 use crate::client::transcript::{self, Recorded, Transcript};
-use crate::engine::{Call, Finding, Place};
-use crate::engine::{Outcome, Verdict};
+use crate::engine::{Call, Finding, Outcome, Place, Verdict};
 use crate::text::path::FullPath;
 use crate::text::shorten;
 
@@ -179,11 +178,7 @@ impl<'a> Replay<'a> {
         };
         for finding in verdict.trial_by_rule() {
             let shown = self.shown(call, &verdict, finding);
-            let group = self
-                .tally
-                .trial
-                .entry((finding.rule.clone(), finding.decision));
-            group.or_default().add(shown, occasion());
+            self.tally.add_to_trial(finding, shown, occasion());
         }
         if outcome == against.unwrap_or(Outcome::Pass) {
             return;

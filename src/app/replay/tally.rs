@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::engine::Outcome;
+use crate::engine::{Finding, Outcome};
 use crate::rulebook::Decision;
 
 /// So many distinct calls are kept of a group, so that memory stays bounded however long the
@@ -61,6 +61,11 @@ impl Tally {
         self.groups.entry(heading).or_default().add(call, occasion);
     }
 
+    pub(super) fn add_to_trial(&mut self, finding: &Finding, call: String, occasion: Occasion) {
+        let key = (finding.rule.clone(), finding.decision);
+        self.trial.entry(key).or_default().add(call, occasion);
+    }
+
     pub fn calls(&self) -> usize {
         self.outcomes.values().sum()
     }
@@ -85,7 +90,7 @@ impl Tally {
 }
 
 impl Group {
-    pub(super) fn add(&mut self, call: String, occasion: Occasion) {
+    fn add(&mut self, call: String, occasion: Occasion) {
         self.count += 1;
         if self.calls.len() < MOST_KEPT || self.calls.contains_key(&call) {
             if occasion > *self.last_seen.get(&call).unwrap_or(&Occasion::default()) {
