@@ -4,14 +4,13 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::output::{self, LABEL_WIDTH, label, paint};
+use super::output::{self, labelled, paint};
 use super::{Done, explain, unloaded};
 use crate::app::check::{self, PathAccess};
 use crate::app::explain::Explanation;
 use crate::app::pipeline::Pipeline;
 use crate::app::{rules, workspace};
-use crate::engine::Outcome;
-use crate::engine::{Finding, Verdict};
+use crate::engine::{Finding, Outcome, Verdict};
 use crate::host::stdin;
 use crate::policy::Policy;
 use crate::text::{one_line, printable, typed};
@@ -100,7 +99,7 @@ fn show_report(verdict: &Verdict, explanation: Option<&Explanation>, pipeline: &
         show(verdict, pipeline.policy());
     }
     for what in pipeline.not_run() {
-        say!("{} {}", label("not run", LABEL_WIDTH), one_line(&what));
+        say!("{}", labelled("not run", &what));
     }
 }
 
@@ -115,7 +114,7 @@ fn show_verdict(verdict: &Verdict, policy: &Policy, detail: Detail) {
             Some(rule) => format!("approved by {rule}"),
             None => "no rule stops it".to_owned(),
         };
-        say!("{} {}", label("pass", LABEL_WIDTH), one_line(&cause));
+        say!("{}", labelled("pass", &cause));
     }
     for finding in &verdict.findings {
         show_finding(finding, policy, detail);
@@ -124,23 +123,15 @@ fn show_verdict(verdict: &Verdict, policy: &Policy, detail: Detail) {
         let (rule, decision) = (&finding.rule, finding.decision.word());
         let line = format!("{rule} would {decision}: {}", finding.subject);
         let source = bracketed(source_of(finding, policy));
-        say!(
-            "{} {}{source}",
-            label("trial", LABEL_WIDTH),
-            one_line(&line)
-        );
+        say!("{}{source}", labelled("trial", &line));
     }
     for lifted in &verdict.lifted {
         let line = format!("{}: {}, by {}", lifted.rule, lifted.subject, lifted.by);
         let source = bracketed(rules::location(&lifted.by, policy));
-        say!(
-            "{} {}{source}",
-            label("lifted", LABEL_WIDTH),
-            one_line(&line)
-        );
+        say!("{}{source}", labelled("lifted", &line));
     }
     for notice in &verdict.notices {
-        say!("{} {}", label("notice", LABEL_WIDTH), one_line(notice));
+        say!("{}", labelled("notice", notice));
     }
 }
 
@@ -154,12 +145,8 @@ fn show_finding(finding: &Finding, policy: &Policy, detail: Detail) {
         Detail::Brief => finding.span.as_ref().map(ToString::to_string),
         Detail::Full => source_of(finding, policy),
     };
-    say!(
-        "{} {}{}",
-        label(finding.decision.word(), LABEL_WIDTH),
-        one_line(heading.trim_end()),
-        bracketed(source)
-    );
+    let line = labelled(finding.decision.word(), heading.trim_end());
+    say!("{line}{}", bracketed(source));
     for line in printable(&finding.message).lines() {
         say!("        {line}");
     }

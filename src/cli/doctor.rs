@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::output::{self, counted, paint};
+use super::output::{self, paint};
 use super::{Done, client_parser};
 use crate::app::doctor::probe::Response;
 use crate::app::doctor::{self, ClientCheck, ClientReport, Outcome, RulebookCheck};
@@ -13,7 +13,7 @@ use crate::app::workspace;
 use crate::client::settings::Off;
 use crate::client::{Client, Scope};
 use crate::host::journal;
-use crate::text::{one_line, shorten};
+use crate::text::{counted, one_line, shorten};
 
 /// How much is shown of a reply that is no refusal.
 const MOST_CHARACTERS: usize = 300;
@@ -228,7 +228,7 @@ fn show_last_heard(entry: Option<&journal::Entry>) {
         return;
     };
     let ago = SignedDuration::from_secs(Timestamp::now().duration_since(entry.time).as_secs());
-    let time = entry.time.strftime("%Y-%m-%d %H:%M:%SZ");
+    let time = entry.time.strftime(output::TIME);
     let (client, event) = (&entry.client, &entry.event);
     let text = format!("last heard from {ago:#} ago, at {time} ({client}, {event})");
     show(Outcome::Ok, &text);

@@ -1,6 +1,6 @@
 //! Prints how a call was read, for `check --explain`.
 
-use super::output::{self, LABEL_WIDTH, label, paint};
+use super::output::{self, LABEL_WIDTH, label, labelled, paint};
 use crate::app::explain::{Command, Explanation, Remark};
 use crate::text::{one_line, shorten};
 
@@ -9,33 +9,21 @@ const LONGEST_LINE: usize = 400;
 pub fn show(explanation: &Explanation) {
     let tool = explanation.tool.as_deref().unwrap_or("");
     let call = format!("{} {tool}", explanation.event);
-    say!(
-        "{} {}",
-        label("call", LABEL_WIDTH),
-        one_line(call.trim_end())
-    );
+    say!("{}", labelled("call", call.trim_end()));
     for command in &explanation.commands {
         show_command(command);
     }
     for file in &explanation.files {
-        say!(
-            "{} {}",
-            label(file.access, LABEL_WIDTH),
-            one_line(&file.path)
-        );
+        say!("{}", labelled(file.access, &file.path));
     }
     for piece in &explanation.followed {
-        say!(
-            "{} {}",
-            label("follows", LABEL_WIDTH),
-            one_line(&piece.route)
-        );
+        say!("{}", labelled("follows", &piece.route));
         for command in &piece.commands {
             show_detail("runs", std::slice::from_ref(&command.line));
         }
     }
     if let Some(problem) = &explanation.problem {
-        say!("{} {}", label("problem", LABEL_WIDTH), one_line(problem));
+        say!("{}", labelled("problem", problem));
     }
     say!();
 }

@@ -8,11 +8,11 @@ use miette::{
 use serde_json::{Value, json};
 
 use super::Done;
-use super::output::{self, counted};
+use super::output;
 use crate::app::lint::{self, Report};
 use crate::app::workspace;
 use crate::rulebook::Diagnostic;
-use crate::text::{one_line, printable, shorten};
+use crate::text::{counted, one_line, printable, shorten};
 
 const MOST_SHOWN: usize = 200;
 /// Of a longer line, only the part around the fault is shown.

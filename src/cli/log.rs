@@ -4,20 +4,18 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::Done;
-use super::output::{self, counted, label, paint};
+use super::output::{self, label, paint};
 use crate::app::log::{self, Counts, Found, Query, Statistics};
 use crate::app::{undo, workspace};
 use crate::host::journal::{Entry, EntryKind};
 use crate::rulebook::Decision;
-use crate::text::one_line;
+use crate::text::{counted, one_line};
 
 const DECISIONS: [&str; 11] = [
     "allow", "inform", "ask", "deny", "block", "approved", "start", "notice", "error", "trial",
     "lifted",
 ];
 const LONGEST_BAR: usize = 30;
-/// One long id must not push every other line to the right.
-const WIDEST_ID_COLUMN: usize = 40;
 
 /// Show what was decided in this project
 #[derive(clap::Args)]
@@ -145,8 +143,7 @@ fn show_statistics(statistics: &Statistics) {
     let Some((_, highest)) = rules.first() else {
         return say!("No rule has interrupted anything.");
     };
-    let longest_id = rules.iter().map(|(rule, _)| rule.chars().count()).max();
-    let width = longest_id.unwrap_or(0).min(WIDEST_ID_COLUMN);
+    let width = output::id_column_width(rules.iter().map(|(rule, _)| **rule));
     for (rule, counts) in &rules {
         let sent_back = match counts.sent_back {
             0 => String::new(),

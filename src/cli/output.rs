@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use anstyle::{AnsiColor, Style};
 
 use crate::host::{Stream, enable_colours};
-pub use crate::text::counted;
+
 use crate::text::{one_line, printable, printable_json};
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -114,6 +114,18 @@ pub const LABEL_WIDTH: usize = 7;
 /// A word in [its own style](style_of), padded to a column.
 pub fn label(word: &str, width: usize) -> String {
     paint(style_of(word), &format!("{word:width$}"))
+}
+
+/// A line of `check`: a label, and then `text`.
+pub fn labelled(word: &str, text: &str) -> String {
+    format!("{} {}", label(word, LABEL_WIDTH), one_line(text))
+}
+
+/// The width of a column of rule ids. One long id must not push every other line to the right.
+pub fn id_column_width<'a>(ids: impl Iterator<Item = &'a str>) -> usize {
+    const WIDEST: usize = 40;
+    let longest = ids.map(|id| id.chars().count()).max();
+    longest.unwrap_or(0).min(WIDEST)
 }
 
 /// An exception as it is written in a rulebook.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Done;
-use super::output::{self, counted, paint};
+use super::output::{self, paint};
 use crate::app::pipeline::Pipeline;
 use crate::app::replay::tally::{Group, Heading, Occasion, Tally};
 use crate::app::replay::{Replay, Selection};
@@ -16,7 +16,7 @@ use crate::app::workspace;
 use crate::engine::Outcome;
 use crate::host::Stream;
 use crate::rulebook::{Decision, Layer};
-use crate::text::one_line;
+use crate::text::{counted, one_line};
 
 /// How many calls are shown under one rule.
 const MOST_SHOWN: usize = 5;
@@ -185,7 +185,7 @@ fn show(replay: &Replay, against: Option<&Path>) {
         show_group(heading, group, most_shown);
     }
     for ((rule, would), group) in &tally.trial {
-        let rule = paint(output::HEADING, &one_line(rule));
+        let rule = paint(output::HEADING, rule);
         say!("trial, would {}  {rule}  ({})", would.word(), group.count);
         show_calls(group, most_shown);
     }

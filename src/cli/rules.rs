@@ -7,11 +7,8 @@ use super::{Done, unloaded};
 use crate::app::rules::{self, Off};
 use crate::app::workspace;
 use crate::policy::Policy;
-use crate::rulebook::Rule;
+use crate::rulebook::{Decision, Rule};
 use crate::text::{one_line, printable};
-
-/// One long id must not push every other line to the right.
-const WIDEST_ID_COLUMN: usize = 40;
 
 /// List the rules in force and where each comes from. With a name, print its TOML
 #[derive(clap::Args)]
@@ -45,20 +42,16 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
 
 fn show_in_force(policy: &Policy) {
     let rules = policy.rules_in_force();
-    let longest_id = rules.iter().map(|rule| rule.id.chars().count()).max();
-    let width = longest_id.unwrap_or(0).min(WIDEST_ID_COLUMN);
+    let width = output::id_column_width(rules.iter().map(|rule| &*rule.id));
     let heading = format!("{:width$}  {:8}  {:18}  FROM", "RULE", "DECISION", "EVENT");
     say!("{}", paint(output::HEADING, &heading));
     for rule in rules {
+        // A rule that only keeps copies decides nothing.
+        let decision = rule.written().decision.map_or("keep", Decision::word);
         say!(
             "{:width$}  {}  {:18}  {}",
             one_line(&rule.id),
-            label(
-                rule.written()
-                    .decision
-                    .map_or("keep", |decision| decision.word()),
-                8
-            ),
+            label(decision, 8),
             one_line(&events_of(rule)),
             one_line(&rules::origin(rule))
         );

@@ -64,22 +64,16 @@ pub fn run(options: &Options) -> Done {
 }
 
 /// Folders are only worth naming where there is nothing else.
-fn worth_naming<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> Vec<&'a Item> {
-    let others = Vec::from_iter(
-        items
-            .clone()
-            .filter(|item| !matches!(item.thing, Thing::Folder { .. })),
-    );
-    if others.is_empty() {
-        items.collect()
-    } else {
-        others
-    }
+fn worth_naming<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
+    let (folders, others): (Vec<_>, Vec<_>) = items
+        .into_iter()
+        .partition(|item| matches!(item.thing, Thing::Folder { .. }));
+    if others.is_empty() { folders } else { others }
 }
 
 fn as_json(copies: &Copies, entry: &Entry) -> serde_json::Value {
     let (mut files, mut branches, mut stashes) = (Vec::new(), Vec::new(), Vec::new());
-    for item in worth_naming(entry.items.iter()) {
+    for item in worth_naming(&entry.items) {
         match &item.thing {
             Thing::Branch(commits) => branches.push(&commits.name),
             Thing::Stash(commits) => stashes.push(&commits.name),
@@ -101,7 +95,7 @@ fn list(copies: &Copies) {
         say!("No copies are kept for {}.", one_line(copies.root.as_str()));
     }
     for entry in &copies.entries {
-        let time = entry.time.strftime("%Y-%m-%d %H:%M:%SZ").to_string();
+        let time = entry.time.strftime(output::TIME).to_string();
         let command = one_line(&shorten(&entry.origin.command, 100));
         say!(
             "{}  {}  {command}",
@@ -110,7 +104,7 @@ fn list(copies: &Copies) {
         );
         name_some(
             copies,
-            &worth_naming(entry.items.iter()),
+            &worth_naming(&entry.items),
             MOST_LISTED,
             "          ",
         );
