@@ -59,7 +59,7 @@ impl Copies {
         } else {
             let wanted = wanted.display();
             format!(
-                "`{wanted}` is no id, and no copy of such a path is kept; `qpolicy undo` lists them"
+                "`{wanted}` is no id, and no copy of such a path is kept; `qpolicy undo --all` lists them"
             )
         })
     }

@@ -14,20 +14,25 @@ use crate::text::{counted, one_line, shorten};
 /// How many files of an entry are named, in a listing or after a restore.
 const MOST_LISTED: usize = 5;
 const MOST_RESTORED: usize = 20;
+/// A week can leave thousands of entries, which would push the newest off the screen.
+const MOST_ENTRIES: usize = 10;
 
 /// List the copies that were kept of what the agent deleted or overwrote, or put them back
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  qpolicy undo             list this project's copies, newest first
+  qpolicy undo             list this project's ten newest copies
   qpolicy undo last        put back what the last such call destroyed
   qpolicy undo 3f9c01ab    the same for an id of the list
   qpolicy undo notes.md    put back the newest copy of one file or folder")]
 pub struct Options {
     /// `last`, an id or a path. What is in the way is kept first
-    #[arg(value_name = "WHAT", conflicts_with_all = ["json", "purge"])]
+    #[arg(value_name = "WHAT", conflicts_with_all = ["all", "json", "purge"])]
     wanted: Option<PathBuf>,
-    /// Print the list as JSON
+    /// List every copy, and not only the ten newest
+    #[arg(long, conflicts_with = "purge")]
+    all: bool,
+    /// List every copy as JSON
     #[arg(long, conflicts_with = "purge")]
     json: bool,
     /// Delete this project's copies
@@ -57,8 +62,10 @@ pub fn run(options: &Options) -> Done {
         output::json(&Vec::from_iter(
             copies.entries.iter().map(|entry| as_json(&copies, entry)),
         ));
+    } else if options.all {
+        list(&copies, usize::MAX);
     } else {
-        list(&copies);
+        list(&copies, MOST_ENTRIES);
     }
     Ok(0)
 }
@@ -90,11 +97,11 @@ fn as_json(copies: &Copies, entry: &Entry) -> serde_json::Value {
     })
 }
 
-fn list(copies: &Copies) {
+fn list(copies: &Copies, most: usize) {
     if copies.entries.is_empty() {
         say!("No copies are kept for {}.", one_line(copies.root.as_str()));
     }
-    for entry in &copies.entries {
+    for entry in copies.entries.iter().take(most) {
         let time = entry.time.strftime(output::TIME).to_string();
         let command = one_line(&shorten(&entry.origin.command, 100));
         say!(
@@ -102,11 +109,13 @@ fn list(copies: &Copies) {
             paint(HEADING, &entry.id()),
             paint(FAINT, &time)
         );
-        name_some(
-            copies,
-            &worth_naming(&entry.items),
-            MOST_LISTED,
-            "          ",
+        let items = worth_naming(&entry.items);
+        name_some(copies, &items, MOST_LISTED, "          ");
+    }
+    if copies.entries.len() > most {
+        let earlier = counted(copies.entries.len() - most, "earlier call");
+        say!(
+            "And the copies of {earlier}: `qpolicy undo --all` lists them, and `qpolicy undo PATH` finds one."
         );
     }
 }

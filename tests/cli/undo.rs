@@ -350,3 +350,24 @@ fn the_scratch_pack_covers_what_is_really_met() {
         ),
     ]);
 }
+
+#[test]
+fn a_long_list_shows_the_newest_and_says_how_to_reach_the_rest() {
+    let sandbox = quiet();
+    for number in 1..=12 {
+        sandbox.write(&format!("{number:02}.md"), "text");
+        sandbox.judge_and_run(&format!("rm {number:02}.md"));
+        if number == 10 {
+            sandbox.run(&["undo"]).says("01.md").omits("earlier");
+        }
+    }
+    let newest = sandbox.run(&["undo"]);
+    newest.says("12.md").says("03.md").omits("02.md");
+    newest.says("2 earlier calls: `qpolicy undo --all`");
+    sandbox
+        .run(&["undo", "--all"])
+        .says("01.md")
+        .omits("earlier");
+    assert_eq!(sandbox.kept_entries(), 12);
+    sandbox.run(&["undo", "01.md"]).says("restored 01.md");
+}
