@@ -9,8 +9,8 @@ pub const SCHEMA_FILE: &str = "rulebook.schema.json";
 pub const STARTER: &str = r#"#:schema ./rulebook.schema.json
 # Your rules, on top of the built-in ones that `qpolicy rules` lists. Check them with `qpolicy lint`.
 
-deny = []    # the NO list, such as "terraform apply"
-ask = []     # the ASK list, such as "npm publish"
+deny = []    # commands to refuse, such as "terraform apply"
+ask = []     # commands that need your yes, such as "npm publish"
 allow = []   # exact exceptions, such as "rm -rf {node_modules,dist}"
 enable = []  # packs that are off: "quiet", "branches", "production", "secrets", "workflow", "strict", "scratch"
 

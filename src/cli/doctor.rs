@@ -18,7 +18,7 @@ use crate::text::{counted, one_line, shorten};
 /// How much is shown of a reply that is no refusal.
 const MOST_CHARACTERS: usize = 300;
 
-/// Prove that the gate is live: run the registered command as the client would. Exit 1 if it is not
+/// Check that the hook works, by running it as the client would. Exit 1 if it does not
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  qpolicy doctor\n  qpolicy doctor --client codex")]
 pub struct Options {
@@ -54,7 +54,7 @@ pub fn run(options: &Options, policies: Option<&Path>) -> Done {
 
     let failures = report.failures();
     if failures == 0 {
-        say!("\nThe gate is live.");
+        say!("\nThe hook is set up and works.");
         Ok(0)
     } else {
         say!("\n{} to fix.", counted(failures, "problem"));

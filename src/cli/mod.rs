@@ -43,7 +43,7 @@ Examples:
   qpolicy init                       guard this project in Claude Code
   qpolicy check 'git reset --hard'   see a verdict; nothing runs
   qpolicy lint                       check policies/*.toml
-  qpolicy doctor                     prove that the gate is live"
+  qpolicy doctor                     check that the hook works"
 )]
 struct Cli {
     /// Read the project's rulebook from this folder, not from policies/

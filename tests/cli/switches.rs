@@ -123,7 +123,7 @@ fn a_switch_is_named_with_its_file_by_doctor_and_init() {
             .run(&["doctor"])
             .exits(1)
             .says(&finding)
-            .omits("is live");
+            .omits("set up and works");
         sandbox.run(&["init", "--client", client]).says(&finding);
     }
 }
@@ -176,7 +176,7 @@ fn a_switch_that_the_client_does_not_heed_is_no_fault() {
         for (file, text) in files {
             sandbox.write(file, text);
         }
-        sandbox.run(&["doctor"]).exits(0).says("is live");
+        sandbox.run(&["doctor"]).exits(0).says("set up and works");
     }
 }
 

@@ -150,7 +150,7 @@ class Npm(Packaged):
         project.run("npm", "install", "--ignore-scripts")
         self.assert_guarded_once()
         self.assert_entry_needs_no_other_program()
-        self.assertIn("The gate is live", project.run("npx", "qpolicy", "doctor"))
+        self.assertIn("The hook is set up", project.run("npx", "qpolicy", "doctor"))
 
     def test_the_other_clients_are_refused_and_then_guarded_too(self):
         project = self.project
@@ -213,7 +213,7 @@ class Wheel(Packaged):
         self.assertEqual((self.project.root / ".venv/bin/qpolicy").read_bytes()[:4], b"\x7fELF")
         self.assert_guarded_once()
         self.assert_entry_needs_no_other_program("web")
-        self.assertIn("The gate is live", self.project.run(".venv/bin/qpolicy", "doctor"))
+        self.assertIn("The hook is set up", self.project.run(".venv/bin/qpolicy", "doctor"))
 
 
 class Plugin(Packaged):
@@ -240,7 +240,7 @@ class Plugin(Packaged):
         self.install()
         self.assert_guarded_once(folder=self.project.root / "web")
         self.qpolicy("trust", "--yes")
-        self.assertRegex(self.qpolicy("doctor"), "(?s)--scope plugin` refused.*The gate is live")
+        self.assertRegex(self.qpolicy("doctor"), "(?s)--scope plugin` refused.*The hook is set up")
         self.project.run("claude", "plugin", "disable", "qpolicy@qpolicy")
         with self.assertRaisesRegex(AssertionError, "not registered"):
             self.qpolicy("doctor")

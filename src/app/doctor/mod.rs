@@ -1,4 +1,4 @@
-//! Proves that the gate is live, or finds what keeps it from being so.
+//! Proves that the hook is set up and works, or finds what is wrong.
 
 mod client;
 mod client_check;

@@ -5,8 +5,8 @@ pub enum Outcome {
     Ok,
     /// Something that can't be checked from here.
     Note,
-    /// The gate is live, but could do more.
+    /// The hook works, but could do more.
     Warn,
-    /// The gate is not live, or not all of it.
+    /// The hook does not work, or some rule does not.
     Fail,
 }
