@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
 
-use super::{files, folders, rulebook_cache};
+use super::{files, folders, rulebook_cache, worktrees};
 use crate::rulebook::{Code, Fault, IncludedPaths, MOST_BYTES, Source};
 use crate::text::path::{FullPath, with_slashes};
 use crate::text::path_glob::{PathGlob, Reach};
@@ -279,7 +279,7 @@ impl Walk<'_> {
         let in_project = self.setting.project.and_then(|(root, way_up)| {
             let from_root = path.relative_to(root).map(str::to_owned).or_else(|| {
                 // The same in every checkout, so that trust holds in a worktree.
-                let top = super::worktrees::checkout_around(root.as_ref())?;
+                let top = worktrees::checkout_around(root.as_ref())?;
                 let top = FullPath::from_os(top);
                 let levels = root.relative_to(&top)?.split('/').count();
                 Some("../".repeat(levels) + path.relative_to(&top)?)

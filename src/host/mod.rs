@@ -3,7 +3,9 @@
 //!
 //! The files here are portable. What depends on the platform is in [`sys`].
 
+mod deadline;
 mod facts;
+
 pub mod files;
 pub mod folders;
 pub mod git;

@@ -1,14 +1,15 @@
 //! Asks git about a checkout's branches and settings, and about what it would track.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
-use super::loss::git::{Deadline, Git, top_around};
+use super::deadline::Deadline;
+use super::git::Git;
+use super::worktrees::checkout_around;
 use crate::engine::Repository;
 
 /// `None` if git can't say.
 pub fn read(folder: &Path) -> Option<Repository> {
-    let Some(folder) = top_around(folder) else {
+    let Some(folder) = checkout_around(folder) else {
         return Some(Repository::default());
     };
     let git = Git {
@@ -20,26 +21,30 @@ pub fn read(folder: &Path) -> Option<Repository> {
     let pairs = config
         .split('\0')
         .filter_map(|entry| entry.split_once('\n'));
-    let kinds = ["refs/heads", "refs/tags", "refs/remotes"];
+    let listing = [
+        "for-each-ref",
+        "--format=%(refname)",
+        "refs/heads",
+        "refs/tags",
+        "refs/remotes",
+    ];
     Some(Repository {
         head: git.lines(&["branch", "--show-current"]).ok()?.pop(),
-        refs: git
-            .lines(&[&["for-each-ref", "--format=%(refname)"][..], &kinds].concat())
-            .ok()?,
+        refs: git.lines(&listing).ok()?,
         config: pairs
             .map(|(key, value)| (key.to_owned(), value.to_owned()))
             .collect(),
     })
 }
 
-/// In a checkout, only git's own word that it ignores the file counts against that.
+/// A file in a checkout would be tracked unless git says that it ignores it. So it also would if git
+/// fails.
 pub fn would_track(path: &Path) -> bool {
-    top_around(path).is_some_and(|folder| {
+    checkout_around(path).is_some_and(|folder| {
         let git = Git {
             folder,
             deadline: &Deadline::of_a_call(),
         };
-        let [check, quiet, dashes] = ["check-ignore", "--quiet", "--"].map(OsStr::new);
-        git.run(&[check, quiet, dashes, path.as_os_str()]).is_err()
+        !git.ignores(path)
     })
 }

@@ -5,8 +5,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use super::deadline::Deadline;
 use super::files;
-use super::loss::git::{Deadline, Git, top_around};
+use super::git::Git;
+use super::worktrees::checkout_around;
 use crate::engine::{Committed, Opened};
 use crate::text::without_bom;
 
@@ -50,7 +52,7 @@ fn as_text(bytes: &[u8]) -> String {
 
 pub fn committed(path: &Path, deadline: &Deadline) -> Committed {
     let Some((top, inside)) =
-        top_around(path).and_then(|top| Some((top, path.strip_prefix(top).ok()?)))
+        checkout_around(path).and_then(|top| Some((top, path.strip_prefix(top).ok()?)))
     else {
         return Committed::Absent;
     };
@@ -63,13 +65,9 @@ pub fn committed(path: &Path, deadline: &Deadline) -> Committed {
     if let Ok(bytes) = git.run(&[OsStr::new("cat-file"), OsStr::new("blob"), &object]) {
         return Committed::Text(as_text(&bytes));
     }
-    match git.run(&[
-        OsStr::new("check-ignore"),
-        OsStr::new("--quiet"),
-        OsStr::new("--"),
-        inside.as_os_str(),
-    ]) {
-        Ok(_) => Committed::Ignored,
-        Err(_) => Committed::Absent,
+    if git.ignores(inside) {
+        Committed::Ignored
+    } else {
+        Committed::Absent
     }
 }

@@ -10,7 +10,7 @@ use super::sys;
 /// A hook that was suspended while it held a lock must not hold up the others for long.
 const LOCK_ATTEMPTS: u32 = 600;
 const LOCK_PAUSE: Duration = Duration::from_millis(1);
-/// To give up on a session's record closes its gates, so that is put off for much longer.
+/// Without its record, a session's passed checks no longer count, so that waits much longer.
 const REPLACEMENT_PATIENCE: Duration = Duration::from_secs(15);
 const LONGEST_PAUSE: Duration = Duration::from_millis(25);
 
@@ -21,13 +21,19 @@ pub fn open_or_create(path: &Path) -> io::Result<File> {
 }
 
 fn open_unlocked(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.read(true).append(true).create(true);
+    open_private(
+        OpenOptions::new().read(true).append(true).create(true),
+        path,
+    )
+}
+
+/// Opens a file that only the user can read, and creates its folder if that is missing.
+pub fn open_private(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
     // The folder is nearly always there, so it is only created after a failure.
-    match (sys::files::open_private(&mut options, path), path.parent()) {
+    match (sys::files::open_private(options, path), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
             sys::files::create_private_folder(folder)?;
-            sys::files::open_private(&mut options, path)
+            sys::files::open_private(options, path)
         }
         (opened, _) => opened,
     }

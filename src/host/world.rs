@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use super::deadline::Deadline;
 use super::guard::Paused;
-use super::loss::{self, git::Deadline, last_commit::LastCommits};
+use super::loss::{self, last_commit::LastCommits};
 use super::session::Session;
 use super::{facts, files, repository, scripts, validator, worktrees};
 use crate::engine::{
@@ -20,6 +21,8 @@ use crate::text::path::FullPath;
 
 /// After git has been asked for so many files, it is quicker to have it list them all.
 const MOST_SINGLE_FILES: usize = 4;
+/// The processor time that is held back for the rest of the verdict.
+const TIME_TO_FINISH: Duration = Duration::from_millis(300);
 
 /// What the world may do to answer the engine.
 #[derive(Clone, Copy)]
@@ -186,9 +189,8 @@ impl World for RealWorld<'_> {
     }
 
     fn has_time_to_spare(&self) -> bool {
-        Paused::new()
-            .time_left()
-            .is_none_or(|left| left > Duration::from_millis(300))
+        let time_left = Paused::new().time_left();
+        time_left.is_none_or(|left| left > TIME_TO_FINISH)
     }
 
     fn committed(&self, path: &FullPath) -> Committed {
@@ -218,17 +220,12 @@ impl World for RealWorld<'_> {
 
     fn held_by_git(&self, paths: &[&Path]) -> Option<BTreeSet<PathBuf>> {
         let mut known = self.held.borrow_mut();
-        let new = Vec::from_iter(
-            paths
-                .iter()
-                .copied()
-                .filter(|path| !known.contains_key(*path)),
-        );
+        let mut new = paths.to_vec();
+        new.retain(|path| !known.contains_key(*path));
         let held = loss::held_by_git(&new, &self.looking).ok()?;
-        known.extend(
-            new.iter()
-                .map(|path| (path.to_path_buf(), held.contains(*path))),
-        );
+        for path in new {
+            known.insert(path.to_owned(), held.contains(path));
+        }
         let held = paths.iter().filter(|path| known.get(**path) == Some(&true));
         Some(held.map(PathBuf::from).collect())
     }
@@ -242,7 +239,7 @@ impl World for RealWorld<'_> {
     }
 
     fn checkout_around(&self, folder: &FullPath) -> Option<FullPath> {
-        loss::git::top_around(files::real_path(folder).as_ref()).map(FullPath::from_os)
+        worktrees::checkout_around(files::real_path(folder).as_ref()).map(FullPath::from_os)
     }
 
     fn repository(&self, folder: &FullPath) -> Option<Rc<Repository>> {

@@ -9,8 +9,10 @@ use jiff::Timestamp;
 use super::entry::{Bytes, Commits, Entry, Item, Origin, StoredPath, Thing, VERSION};
 use super::store;
 use crate::engine::{Doomed, DoomedFile, DoomedRef, FileKind, MOST_KEPT_BYTES, RefKind};
+use crate::host::deadline::Deadline;
+use crate::host::git::Git;
 use crate::host::guard::Paused;
-use crate::host::loss::git::{Deadline, Git};
+use crate::host::store::open_private;
 use crate::host::sys::{self, Stamp};
 
 /// The deadline is looked at after each such stretch of a large file.
@@ -46,7 +48,7 @@ pub fn keep(doomed: &Doomed, origin: Origin, deadline: &Deadline) -> io::Result<
         create(&draft_path)?.write_all(&manifest)?;
         sys::files::rename(&draft_path, &store::manifest_path(&folder, &entry.name))?;
         // The copies are whole even if the store can't be swept now.
-        let _ = store::count_in(&folder, copier.length + manifest.len() as u64);
+        let _ = store::note_stored(&folder, copier.length + manifest.len() as u64);
         Ok(entry)
     });
     if stored.is_err() {
@@ -57,14 +59,7 @@ pub fn keep(doomed: &Doomed, origin: Origin, deadline: &Deadline) -> io::Result<
 }
 
 fn create(path: &Path) -> io::Result<File> {
-    let open = || sys::files::open_private(OpenOptions::new().write(true).create_new(true), path);
-    match (open(), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
-            sys::files::create_private_folder(folder)?;
-            open()
-        }
-        (opened, _) => opened,
-    }
+    open_private(OpenOptions::new().write(true).create_new(true), path)
 }
 
 struct Copier<'a> {
@@ -116,7 +111,7 @@ impl Copier<'_> {
         }
     }
 
-    /// From a file, the system shares the blocks where the disk can.
+    /// Between two files `io::copy` lets the system copy, which on Btrfs or XFS only shares the blocks.
     fn append(&mut self, mut source: impl Read, length: u64) -> io::Result<Bytes> {
         let offset = self.length;
         let end = offset.saturating_add(length);
@@ -136,25 +131,23 @@ impl Copier<'_> {
         Ok(Bytes { offset, length })
     }
 
-    /// Packs the commits that only refs which are going hold, so that `git gc` can't take them.
+    /// Packs the commits of `one` that no staying ref holds. Once it is gone, `git gc` may delete them.
     fn pack(&mut self, one: &DoomedRef, going: &[DoomedRef]) -> io::Result<Commits> {
         let git = Git {
             folder: &one.repository,
             deadline: self.deadline,
         };
-        let mut staying = git.refs().map_err(io::Error::other)?;
-        staying.retain(|(full, _)| {
-            let is_going = |name| going.iter().any(|one| one.name == name);
-            full != "refs/stash" && !full.strip_prefix("refs/heads/").is_some_and(is_going)
+        let mut staying = git.refs()?;
+        staying.retain(|other| {
+            let is_going = going.iter().any(|one| other.branch() == Some(&one.name));
+            other.name != "refs/stash" && !is_going
         });
         let mut revisions = format!("{}\n", one.commit);
-        for (_, commit) in staying.iter().take(MOST_OTHER_REFS) {
-            revisions += &format!("^{commit}\n");
+        for other in staying.iter().take(MOST_OTHER_REFS) {
+            revisions += &format!("^{}\n", other.commit);
         }
         let packing = ["pack-objects", "--revs", "--stdout", "--quiet"];
-        let pack = git
-            .run_with_input(&packing, revisions.as_bytes())
-            .map_err(io::Error::other)?;
+        let pack = git.run_with_input(&packing, revisions.as_bytes())?;
         Ok(Commits {
             name: one.name.clone(),
             commit: one.commit.clone(),

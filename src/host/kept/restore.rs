@@ -1,7 +1,7 @@
 //! Puts kept copies back. It writes nowhere but at their paths, and first keeps what is there now.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,8 +9,9 @@ use super::entry::{Bytes, Commits, Entry, Item, Origin, Thing};
 use super::keep::keep;
 use super::store;
 use crate::engine::{Doomed, FileKind};
-use crate::host::loss::{self, git::Deadline, git::Git};
-use crate::host::sys;
+use crate::host::deadline::Deadline;
+use crate::host::git::Git;
+use crate::host::{loss, sys};
 
 /// A person waits for this, and no agent's call does.
 const TIME: Duration = Duration::from_secs(600);
@@ -112,12 +113,8 @@ impl Restorer {
             return Ok(Obstacle::AlreadyThere);
         }
         let doomed = loss::all_at(path, &self.deadline);
-        if doomed.doubt.is_some()
-            || doomed
-                .files
-                .iter()
-                .any(|file| file.kind == FileKind::Special)
-        {
+        let mut files = doomed.files.iter();
+        if doomed.doubt.is_some() || files.any(|file| file.kind == FileKind::Special) {
             return Err(io::Error::other(
                 "what is there now can't be kept, so move it aside",
             ));
@@ -145,7 +142,7 @@ impl Restorer {
             }
             Thing::File { mode, bytes } => {
                 let mut draft = tempfile::NamedTempFile::new_in(make_folder_for(path)?)?;
-                io::Write::write_all(&mut draft, &self.read(*bytes)?)?;
+                draft.write_all(&self.read(*bytes)?)?;
                 remove_if_folder(path)?;
                 sys::files::persist(draft, path, *mode)
             }
@@ -166,8 +163,7 @@ impl Restorer {
             folder: repository,
             deadline: &self.deadline,
         };
-        let unpacked = git.run_with_input(&["unpack-objects", "-q"], &self.read(commits.pack)?);
-        unpacked.map_err(io::Error::other)?;
+        git.run_with_input(&["unpack-objects", "-q"], &self.read(commits.pack)?)?;
         Ok(git)
     }
 
@@ -175,37 +171,26 @@ impl Restorer {
     fn put_back_branch(&self, repository: &Path, commits: &Commits) -> io::Result<()> {
         let git = self.unpack(repository, commits)?;
         let Commits { name, commit, .. } = commits;
-        let full = format!("refs/heads/{name}");
-        match git
-            .refs()
-            .map_err(io::Error::other)?
-            .iter()
-            .find(|(own, _)| *own == full)
-        {
-            Some((_, now)) if now == commit => Ok(()),
-            Some(_) => Err(io::Error::other(format!(
-                "another branch has that name now. Run `git branch NEW-NAME {commit}`"
-            ))),
-            None => git
-                .run(&["update-ref", &full, commit, ""])
-                .map(drop)
-                .map_err(io::Error::other),
+        let refs = git.refs()?;
+        let Some(now) = refs.iter().find(|one| one.branch() == Some(name)) else {
+            git.run(&["update-ref", &format!("refs/heads/{name}"), commit, ""])?;
+            return Ok(());
+        };
+        if now.commit == *commit {
+            return Ok(());
         }
+        Err(io::Error::other(format!(
+            "another branch has that name now. Run `git branch NEW-NAME {commit}`"
+        )))
     }
 
     fn put_back_stash(&self, repository: &Path, commits: &Commits) -> io::Result<()> {
         let git = self.unpack(repository, commits)?;
         let Commits { name, commit, .. } = commits;
-        if git
-            .stashes()
-            .map_err(io::Error::other)?
-            .iter()
-            .any(|(now, _)| now == commit)
-        {
-            return Ok(());
+        if !git.stashes()?.iter().any(|stash| stash.commit == *commit) {
+            git.run(&["stash", "store", &format!("--message={name}"), commit])?;
         }
-        let storing = ["stash", "store", &format!("--message={name}"), commit];
-        git.run(&storing).map(drop).map_err(io::Error::other)
+        Ok(())
     }
 }
 

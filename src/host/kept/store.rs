@@ -66,7 +66,7 @@ pub fn purge(entries: &[Entry]) -> io::Result<()> {
 }
 
 /// Notes that `bytes` were stored, and sweeps if that is due.
-pub fn count_in(folder: &Path, bytes: u64) -> io::Result<()> {
+pub fn note_stored(folder: &Path, bytes: u64) -> io::Result<()> {
     let path = folder.join(TALLY);
     let mut tally = sys::files::open_private(OpenOptions::new().append(true).create(true), &path)?;
     let before = tally.metadata()?;

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::git::{Deadline, Git, top_around};
 use super::held;
 use super::walk::{IsScratch, Walk};
 use crate::engine::{Doomed, DoomedRef, RefKind, Unclear};
+use crate::host::deadline::Deadline;
 use crate::host::files;
+use crate::host::git::{Git, NamedCommit};
+use crate::host::worktrees::checkout_around;
 use crate::languages::effects::{Base, Discard, Fate};
 use crate::text::glob;
 
@@ -21,7 +23,7 @@ pub fn doomed_by_git(
     let Ok(folder) = files::canonical(folder) else {
         return Doomed::unclear(Unclear::Words);
     };
-    let Some(top) = top_around(&folder) else {
+    let Some(top) = checkout_around(&folder) else {
         return Doomed::unclear(Unclear::Git);
     };
     let repository = Repository {
@@ -93,7 +95,8 @@ impl Repository<'_> {
         for file in &mut doomed.files {
             file.loses_index_copy = staged.contains(&file.path);
         }
-        // Only the work tree's version is kept, and the staged one is a third.
+        // After `git add a` and another edit, `a` has two versions that would be lost. Only the one in
+        // the work tree is kept.
         if changed
             .intersection(&staged)
             .any(|path| replaced.contains(path))
@@ -171,15 +174,12 @@ impl Repository<'_> {
         );
         let mut doomed = Doomed::default();
         for name in names {
-            let found = refs
-                .iter()
-                .find(|(full, _)| full.strip_prefix("refs/heads/") == Some(name));
-            let Some((_, commit)) = found else {
+            let found = refs.iter().find(|one| one.branch() == Some(name));
+            let Some(NamedCommit { commit, .. }) = found else {
                 // `@{-1}` is the branch before this one.
-                doomed.doubt = name
-                    .contains('@')
-                    .then_some(Unclear::Words)
-                    .or(doomed.doubt);
+                if name.contains('@') {
+                    doomed.doubt = Some(Unclear::Words);
+                }
                 continue;
             };
             let mut arguments = vec!["rev-list", "--count", commit, "--not"];
@@ -207,7 +207,7 @@ impl Repository<'_> {
         });
         let number = number.transpose().map_err(|_| Unclear::Words)?;
         let mut doomed = Doomed::default();
-        for (index, (commit, name)) in self.git.stashes()?.into_iter().enumerate() {
+        for (index, NamedCommit { name, commit }) in self.git.stashes()?.into_iter().enumerate() {
             if number.is_none_or(|number| number == index) {
                 doomed.refs.push(DoomedRef {
                     repository: self.top.to_owned(),

@@ -5,9 +5,11 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
-use super::git::{Deadline, Git, top_around};
 use crate::engine::Unclear;
+use crate::host::deadline::Deadline;
+use crate::host::git::Git;
 use crate::host::sys;
+use crate::host::worktrees::checkout_around;
 
 /// For more paths than this, git lists the whole index, which is quicker than matching each.
 const MOST_NAMED_PATHS: usize = 64;
@@ -78,7 +80,10 @@ pub fn by_checkout<'p>(paths: &[&'p Path]) -> BTreeMap<&'p Path, BTreeSet<&'p Pa
     let mut grouped: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for path in paths {
         let folder = path.parent().unwrap_or(path);
-        if let Some(top) = tops.entry(folder).or_insert_with(|| top_around(folder)) {
+        if let Some(top) = tops
+            .entry(folder)
+            .or_insert_with(|| checkout_around(folder))
+        {
             grouped.entry(*top).or_default().insert(*path);
         }
     }

@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::git::{Deadline, Git, top_around};
 use super::held::{self, Tracked};
-use crate::host::sys;
+use crate::host::deadline::Deadline;
+use crate::host::git::Git;
+use crate::host::worktrees::checkout_around;
 
 pub struct LastCommits {
     /// By the top of each checkout, the entries of its index that have no staged change.
@@ -26,7 +27,7 @@ impl Default for LastCommits {
 impl LastCommits {
     /// Also `false` if git can't say.
     pub fn holds(&mut self, path: &Path) -> bool {
-        let Some(top) = top_around(path) else {
+        let Some(top) = checkout_around(path) else {
             return false;
         };
         let git = Git {
@@ -47,10 +48,8 @@ fn unstaged(top: &Path) -> Option<BTreeMap<PathBuf, Tracked>> {
         deadline: &Deadline::of_a_call(),
     };
     let staged = ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"];
-    let staged = git.run(&staged).ok()?;
-    let staged = staged.split(|byte| *byte == 0);
-    let staged =
-        BTreeSet::from_iter(staged.map(|name| top.join(sys::files::path_from_bytes(name))));
+    let staged = git.paths(&staged).ok()?;
+    let staged = BTreeSet::from_iter(staged.iter().map(|path| top.join(path)));
     let files = held::tracked::<&str>(&git, top, &[]).ok()?.into_iter();
     let files = files.filter(|file| !staged.contains(&file.path));
     Some(files.map(|file| (file.path.clone(), file)).collect())

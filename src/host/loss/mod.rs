@@ -2,7 +2,7 @@
 
 mod discards;
 mod expand;
-pub mod git;
+
 mod held;
 pub mod last_commit;
 mod walk;

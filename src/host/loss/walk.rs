@@ -6,9 +6,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::expand::{entry_of, expand};
-use super::git::{Deadline, Git};
 use super::held;
 use crate::engine::{Doomed, DoomedFile, FileKind, MOST_KEPT_FILES, Unclear};
+use crate::host::deadline::Deadline;
+use crate::host::git::Git;
 use crate::host::{folders, worktrees};
 use crate::languages::effects::{Fate, Files, Filter, Source, Spelt};
 use crate::text::glob;
