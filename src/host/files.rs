@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::sys;
 pub use super::sys::files::canonical;
-use crate::text::path::{FullPath, Root, off_data_volume, with_slashes};
-use crate::text::{glob, without_bom};
+use crate::text::path::{FullPath, Root, off_data_volume};
+use crate::text::without_bom;
 
 const MOST_LINKS: usize = 16;
 const MOST_TEXT_BYTES: u64 = 1 << 20;
@@ -83,30 +83,6 @@ pub fn native(path: PathBuf) -> PathBuf {
         .into()
 }
 
-/// The folder at the root of a glob, and the names that follow it.
-pub fn split_root(glob: &str) -> (PathBuf, Vec<String>) {
-    let whole = with_slashes(&native(glob.into()));
-    let root = Path::new(&whole)
-        .ancestors()
-        .last()
-        .unwrap_or(Path::new("/"));
-    let rest = whole.get(root.as_os_str().len()..).unwrap_or("");
-    (
-        root.to_owned(),
-        rest.split('/').map(str::to_owned).collect(),
-    )
-}
-
-/// Whether the shell would expand `pattern` to a file of this `name`. The shells of Windows ignore
-/// letter case, and PowerShell's `*` takes a leading dot too.
-pub fn name_matches(pattern: &str, name: &str) -> bool {
-    if cfg!(windows) {
-        glob::matches(&pattern.to_lowercase(), &name.to_lowercase())
-    } else {
-        glob::matches_name(pattern, name)
-    }
-}
-
 /// `path` itself, or else the nearest folder above it that exists.
 fn nearest_existing(path: &FullPath) -> Option<FullPath> {
     if path.root() == Root::Unknown || path.as_str().len() >= sys::files::PATH_LIMIT {
@@ -118,51 +94,6 @@ fn nearest_existing(path: &FullPath) -> Option<FullPath> {
 
 pub fn is_file(path: &FullPath) -> bool {
     path.is_known() && fs::metadata(path).is_ok_and(|metadata| metadata.is_file())
-}
-
-/// The regular files that the shell would expand `glob` to.
-pub fn matching(glob: &FullPath) -> Vec<FullPath> {
-    if !glob.is_known() {
-        return Vec::new();
-    }
-    let paths = expand(glob.as_str());
-    let paths = paths.iter().map(|path| FullPath::from_os(path));
-    paths.filter(is_file).collect()
-}
-
-/// The paths that an absolute glob stands for, found one segment at a time.
-fn expand(pattern: &str) -> Vec<PathBuf> {
-    let (root, segments) = split_root(pattern);
-    let mut paths = vec![root];
-    for segment in &segments {
-        if glob::has_wildcard(segment) {
-            paths = matching_entries(&paths, segment);
-        } else {
-            for path in &mut paths {
-                path.push(segment);
-            }
-        }
-    }
-    paths
-}
-
-/// A name that exists as it is written, such as the folder `[id]`, was not meant as a pattern.
-fn matching_entries(folders: &[PathBuf], pattern: &str) -> Vec<PathBuf> {
-    let mut matches = Vec::new();
-    for folder in folders {
-        let literal = folder.join(pattern);
-        if literal.exists() {
-            matches.push(literal);
-            continue;
-        }
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            if name_matches(pattern, &entry.file_name().to_string_lossy()) {
-                matches.push(entry.path());
-            }
-        }
-    }
-    matches.sort();
-    matches
 }
 
 /// Replaces a file in one step. A symlink stays a symlink, and the file keeps its owner and its

@@ -44,7 +44,7 @@ pub fn follow(sources: Vec<Source>, setting: &Setting) -> Included {
         real: files::real_path(&setting.base.join(&source.document.name)),
         source,
         includes: Vec::new(),
-        is_only_tried: false,
+        inherits_trial: false,
         is_reached: true,
     });
     let mut walk = Walk {
@@ -67,22 +67,24 @@ struct Node {
     source: Source,
     real: FullPath,
     includes: Vec<usize>,
-    /// It has had the `within` of one way to it. A file of the rulebook's own folder has none.
+    /// Its `inherited_within` is set, by the first file that includes it. For a file of the rulebook's
+    /// own folder that is so from the start, and it inherits none.
     is_reached: bool,
     /// Every file that includes it is on trial.
-    is_only_tried: bool,
+    inherits_trial: bool,
 }
 
 impl Node {
     /// A file that is reached in two ways holds wherever either would have it hold.
     fn inherit(&mut self, within: &[Strings], on_trial: bool) {
-        self.is_only_tried = on_trial && (self.is_only_tried || !self.is_reached);
+        self.inherits_trial = on_trial && (self.inherits_trial || !self.is_reached);
         let known = &mut self.source.inherited_within;
         if !std::mem::replace(&mut self.is_reached, true) {
             *known = within.to_vec();
             return;
         }
-        // (a and b) or c is (a or c) and (b or c).
+        // A path must be in every list. So for the ways `[a], [b]` and `[c]`, the lists are
+        // `[a, c], [b, c]`.
         let pairs = known
             .iter()
             .flat_map(|one| within.iter().map(move |other| (one, other)));
@@ -155,11 +157,11 @@ impl Walk<'_> {
         let real = self.inside_fence(&start)?;
         let pattern = pattern.or_else(|| is_folder(&real).then(|| "*.toml".to_owned()));
         let Some(pattern) = pattern else {
-            self.guard_file(index, &start);
+            self.protect_file(index, &start);
             return Ok(vec![start]);
         };
         let mut paths = self.matching(&start, &pattern, item)?;
-        self.guard(index, start, pattern);
+        self.protect(index, start, pattern);
         // `include = "*.toml"` means the others.
         let own = self.nodes.get(index).map(|node| &node.real);
         paths.retain(|path| Some(&files::real_path(path)) != own);
@@ -211,7 +213,7 @@ impl Walk<'_> {
     fn load(&mut self, includer: usize, path: &FullPath) -> Result<(), Fault> {
         let real = self.inside_fence(path)?;
         if real != *path {
-            self.guard_file(includer, &real);
+            self.protect_file(includer, &real);
         }
         let index = match self.nodes.iter().position(|node| node.real == real) {
             Some(known) if self.open.contains(&known) => return Err(self.cycle(known)),
@@ -222,7 +224,7 @@ impl Walk<'_> {
                     source,
                     real,
                     includes: Vec::new(),
-                    is_only_tried: false,
+                    inherits_trial: false,
                     is_reached: false,
                 });
                 self.nodes.len() - 1
@@ -289,11 +291,12 @@ impl Walk<'_> {
         in_project.unwrap_or_else(|| path.to_string())
     }
 
-    fn guard_file(&mut self, index: usize, file: &FullPath) {
-        self.guard(index, file.parent(), glob::escape(file.name()));
+    fn protect_file(&mut self, index: usize, file: &FullPath) {
+        self.protect(index, file.parent(), glob::escape(file.name()));
     }
 
-    fn guard(&mut self, index: usize, folder: FullPath, glob: String) {
+    /// Notes the files as a part of the rulebook, so that an edit of them asks as one of `policies/` does.
+    fn protect(&mut self, index: usize, folder: FullPath, glob: String) {
         if let Some(node) = self.nodes.get_mut(index) {
             node.source.included.push(IncludedPaths { folder, glob });
         }
@@ -323,13 +326,13 @@ impl Walk<'_> {
             let Some(Node {
                 source,
                 includes,
-                is_only_tried,
+                inherits_trial,
                 ..
             }) = self.nodes.get_mut(*index)
             else {
                 continue;
             };
-            source.file.trial |= *is_only_tried;
+            source.file.trial |= *inherits_trial;
             let on_trial = source.file.trial;
             let (depth, includes) = (source.depth + 1, includes.clone());
             let within = Vec::from_iter(source.confinements().cloned());

@@ -5,6 +5,7 @@
 
 mod deadline;
 mod facts;
+mod globs;
 
 pub mod files;
 pub mod folders;

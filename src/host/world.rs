@@ -10,7 +10,7 @@ use super::deadline::Deadline;
 use super::guard::Paused;
 use super::loss::{self, last_commit::LastCommits};
 use super::session::Session;
-use super::{facts, files, repository, scripts, validator, worktrees};
+use super::{facts, files, globs, repository, scripts, validator, worktrees};
 use crate::engine::{
     Committed, Doomed, History, Opened, Repository, Step, Unclear, Validation, ValidatorRun, World,
 };
@@ -138,7 +138,7 @@ impl World for RealWorld<'_> {
     }
 
     fn files_matching(&self, glob: &FullPath) -> Vec<FullPath> {
-        files::matching(glob)
+        globs::matching(glob)
     }
 
     fn validate(&self, run: &ValidatorRun) -> Validation {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::engine::Unclear;
-use crate::host::files;
+use crate::host::{files, globs};
 use crate::languages::effects::Spelt;
 use crate::text::glob;
 use crate::text::path::FullPath;
@@ -16,7 +16,7 @@ pub fn expand(spelt: &Spelt) -> Result<Vec<PathBuf>, Unclear> {
     if !spelt.glob {
         return Ok(vec![files::native(PathBuf::from(&spelt.text))]);
     }
-    let (root, names) = files::split_root(&spelt.text);
+    let (root, names) = globs::split_root(&spelt.text);
     let mut paths = vec![root];
     for name in &names {
         // To zsh `**/` is any number of folders, and to bash it is one.
@@ -46,7 +46,7 @@ fn entries_named(folder: &Path, name: &str) -> Vec<PathBuf> {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let own = entry.file_name();
             let own = own.to_string_lossy();
-            if files::name_matches(name, &own) || files::name_matches(&as_text, &own) {
+            if globs::name_matches(name, &own) || globs::name_matches(&as_text, &own) {
                 found.push(entry.path());
             }
         }
@@ -71,12 +71,22 @@ fn with_folders_under(mut folders: Vec<PathBuf>) -> Result<Vec<PathBuf>, Unclear
     Ok(folders)
 }
 
+/// What a program does with a symlink at the end of a path.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FinalLink {
+    /// It works on the target, as `cp` does.
+    Followed,
+    /// It works on the link, as `rm` does.
+    Itself,
+}
+
 /// The entry that `path` means, by a path with no symlink among its folders.
 ///
-/// A link at the end stays itself unless the program follows it, or a final `/` makes the system.
-pub fn entry_of(path: &Path, follows_link: bool) -> Option<PathBuf> {
+/// With a final `/`, the system follows a link for any program: `rm -r link/` empties its target.
+pub fn entry_of(path: &Path, link: FinalLink) -> Option<PathBuf> {
     let bytes = path.as_os_str().as_encoded_bytes();
-    let goes_inside = follows_link || bytes.ends_with(b"/") || bytes.ends_with(b"/.");
+    let goes_inside =
+        link == FinalLink::Followed || bytes.ends_with(b"/") || bytes.ends_with(b"/.");
     // Where letter case is ignored, only the disk knows how the name is really spelt.
     let goes_inside = goes_inside || (cfg!(not(target_os = "linux")) && !path.is_symlink());
     let found = match (path.parent(), path.file_name()) {

@@ -5,7 +5,7 @@ use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::expand::{entry_of, expand};
+use super::expand::{FinalLink, entry_of, expand};
 use super::held;
 use crate::engine::{Doomed, DoomedFile, FileKind, MOST_KEPT_FILES, Unclear};
 use crate::host::deadline::Deadline;
@@ -81,13 +81,19 @@ impl<'a> Walk<'a> {
     }
 
     fn add_all(&mut self, files: &Files) -> Result<(), Unclear> {
+        let link = if files.follows_link {
+            FinalLink::Followed
+        } else {
+            FinalLink::Itself
+        };
         for path in expand(&files.path)? {
             match &files.filter {
-                Filter::CopyOf(source) => self.add_landings(&path, source, files.follows_link)?,
-                Filter::All => self.add_spelt(&path, files.follows_link, files.tree)?,
+                Filter::CopyOf(source) => self.add_overwritten_by(source, &path, link)?,
+                Filter::All if files.tree => self.add_tree_at(&path, link)?,
+                Filter::All => self.add_file_at(&path, link)?,
                 Filter::Named(names) => {
-                    for start in entry_of(&path, false).iter() {
-                        self.add_named(start, names)?;
+                    if let Some(start) = entry_of(&path, FinalLink::Itself) {
+                        self.add_named(&start, names)?;
                     }
                 }
             }
@@ -95,18 +101,19 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn add_spelt(&mut self, path: &Path, follows_link: bool, tree: bool) -> Result<(), Unclear> {
-        match entry_of(path, follows_link) {
-            Some(entry) if tree => self.add_tree(&entry),
-            Some(entry) => self.add_unless_folder(&entry),
-            None => Ok(()),
-        }
+    /// Adds what `path` means to a program, with all that is in it.
+    fn add_tree_at(&mut self, path: &Path, link: FinalLink) -> Result<(), Unclear> {
+        entry_of(path, link).map_or(Ok(()), |entry| self.add_tree(&entry))
     }
 
-    fn add_unless_folder(&mut self, path: &Path) -> Result<(), Unclear> {
-        match self.look_at(path)? {
+    /// The same, but only if it is a file or a link.
+    fn add_file_at(&mut self, path: &Path, link: FinalLink) -> Result<(), Unclear> {
+        let Some(entry) = entry_of(path, link) else {
+            return Ok(());
+        };
+        match self.look_at(&entry)? {
+            Some(found) if found.is_file() || found.is_symlink() => self.add_tree(&entry),
             // Writing to a device or a pipe destroys no file.
-            Some(found) if found.is_file() || found.is_symlink() => self.add_tree(path),
             _ => Ok(()),
         }
     }
@@ -160,21 +167,22 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// What a copy or a move of `source` to `destination` lands on.
-    fn add_landings(
+    /// What a copy or a move of `source` to `destination` replaces. `cp -r a b` with a folder `b`
+    /// replaces each file in `b/a` that `a` has too.
+    fn add_overwritten_by(
         &mut self,
-        destination: &Path,
         source: &Source,
-        follows_link: bool,
+        destination: &Path,
+        link: FinalLink,
     ) -> Result<(), Unclear> {
         if !destination.is_dir() {
-            return self.add_spelt(destination, follows_link, false);
+            return self.add_file_at(destination, link);
         }
         if source.is_changed && (source.path.glob || source.merges) {
-            return self.add_spelt(destination, true, true);
+            return self.add_tree_at(destination, FinalLink::Followed);
         }
-        if destination.is_symlink() && !follows_link && source.merges {
-            return self.add_spelt(destination, false, false);
+        if destination.is_symlink() && link == FinalLink::Itself && source.merges {
+            return self.add_file_at(destination, FinalLink::Itself);
         }
         let mut waiting = Vec::new();
         for from in expand(&source.path)? {
@@ -184,13 +192,13 @@ impl<'a> Walk<'a> {
         while let Some((to, from)) = waiting.pop() {
             if to.is_symlink() {
                 // `mv` replaces the link, and `cp` may do that or write through it.
-                self.add_spelt(&to, false, false)?;
+                self.add_file_at(&to, FinalLink::Itself)?;
             }
             if !to.is_dir() {
-                self.add_spelt(&to, follows_link, false)?;
+                self.add_file_at(&to, link)?;
             } else if source.is_changed {
-                self.add_spelt(&to, follows_link, true)?;
-            } else if from.is_dir() && (follows_link || !to.is_symlink()) {
+                self.add_tree_at(&to, link)?;
+            } else if from.is_dir() && (link == FinalLink::Followed || !to.is_symlink()) {
                 for entry in self.entries(&from)? {
                     waiting.push((to.join(entry.file_name()), entry.path()));
                 }
@@ -203,18 +211,15 @@ impl<'a> Walk<'a> {
     fn add_tracked_scratch(&mut self) -> Result<(), Unclear> {
         let scratch = std::mem::take(&mut self.scratch);
         self.doomed.has_scratch = !scratch.is_empty();
-        for (top, paths) in held::by_checkout(&Vec::from_iter(scratch.iter().map(PathBuf::as_path)))
-        {
+        let scratch = Vec::from_iter(scratch.iter().map(PathBuf::as_path));
+        for (top, paths) in held::by_checkout(&scratch) {
             let git = Git {
                 folder: top,
                 deadline: self.deadline,
             };
-            let tracked = BTreeSet::from_iter(
-                held::tracked_under(&git, &paths)?
-                    .into_iter()
-                    .map(|file| file.path),
-            );
-            for path in tracked {
+            let tracked = held::tracked_under(&git, &paths)?;
+            // A file with a merge conflict is listed once for each side.
+            for path in BTreeSet::from_iter(tracked.into_iter().map(|file| file.path)) {
                 if path.ancestors().any(|above| paths.contains(above))
                     && let Some(found) = self.look_at(&path)?
                 {
