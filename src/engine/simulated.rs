@@ -70,6 +70,10 @@ impl World for SimulatedWorld {
         vec![glob.clone()]
     }
 
+    fn folders_in(&self, _folder: &FullPath) -> Vec<FullPath> {
+        Vec::new()
+    }
+
     fn read_text(&self, path: &str) -> Option<String> {
         (self.read_text)(path)
     }

@@ -29,6 +29,9 @@ pub trait World {
     /// The regular files that the shell would expand `glob` to.
     fn files_matching(&self, glob: &FullPath) -> Vec<FullPath>;
 
+    /// The folders that are directly in `folder`, with the symlinks to folders that do not lead back.
+    fn folders_in(&self, folder: &FullPath) -> Vec<FullPath>;
+
     /// The text of a small file, by its path from the project's root.
     fn read_text(&self, path: &str) -> Option<String>;
 

@@ -96,6 +96,29 @@ pub fn is_file(path: &FullPath) -> bool {
     path.is_known() && fs::metadata(path).is_ok_and(|metadata| metadata.is_file())
 }
 
+/// The folders that are directly in `folder`, with the symlinks to folders that do not lead back.
+pub fn folders_in(folder: &FullPath) -> Vec<FullPath> {
+    let mut folders = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_wanted = match entry.file_type() {
+            Ok(kind) if kind.is_symlink() => entry.path().is_dir() && !leads_back(&entry.path()),
+            kind => kind.is_ok_and(|kind| kind.is_dir()),
+        };
+        if is_wanted {
+            folders.push(FullPath::from_os(&entry.path()));
+        }
+    }
+    folders.sort();
+    folders
+}
+
+/// After `ln -s .. up`, a walk would go round and round.
+fn leads_back(link: &Path) -> bool {
+    let target = canonical(link).ok();
+    let mut above = link.ancestors().skip(1);
+    above.any(|folder| canonical(folder).ok() == target)
+}
+
 /// Replaces a file in one step. A symlink stays a symlink, and the file keeps its owner and its
 /// permissions.
 pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {

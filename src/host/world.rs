@@ -141,6 +141,10 @@ impl World for RealWorld<'_> {
         globs::matching(glob)
     }
 
+    fn folders_in(&self, folder: &FullPath) -> Vec<FullPath> {
+        files::folders_in(folder)
+    }
+
     fn validate(&self, run: &ValidatorRun) -> Validation {
         match self.permission {
             Permission::RunPrograms { time_limit, .. } => {

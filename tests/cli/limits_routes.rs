@@ -168,6 +168,54 @@ fn past_the_limit_of_a_workspace_only_a_changed_package_asks() {
     capped(&sandbox, "pnpm -r test").is("ask").says("n2002");
 }
 
+fn with_package(glob: &str, folder: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("pnpm-workspace.yaml", format!("packages:\n  - '{glob}'"));
+    let package = json!({ "scripts": { "test": DROP } });
+    sandbox.write(&format!("{folder}/package.json"), package.to_string());
+    sandbox
+}
+
+#[test]
+fn a_workspace_glob_finds_a_package_at_any_depth() {
+    for (glob, folder, verdict) in [
+        ("p/**", "p/a/b/c/d/e/f/g/h", "ask"),
+        ("p/**", "p", "ask"),
+        ("./**/libs/*", "a/b/c/d/libs/db", "ask"),
+        ("*/**/x/**", "p/x/a/b/c/d", "ask"),
+        ("{apps,libs}/*", "libs/db", "ask"),
+        ("p/**", "p/a/node_modules/b", "pass"),
+        ("p/**", "q/a", "pass"),
+        ("p/*", "p/a/b", "pass"),
+    ] {
+        capped(&with_package(glob, folder), "pnpm -r test").is(verdict);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_workspace_glob_follows_a_link_unless_it_leads_back() {
+    let sandbox = with_package("p/**", "q/db");
+    sandbox.write("p/a/keep", "");
+    for (target, link) in [("..", "p/a/up"), ("..", "p/a/up2"), ("../../q", "p/a/q")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    let ran = capped(&sandbox, "pnpm -r test");
+    ran.is("ask").says(DROP).omits("over the limit");
+}
+
+#[test]
+fn too_many_folders_in_a_workspace_are_named() {
+    let sandbox = with_package("p/**", "p/z/a/b");
+    commit(&sandbox);
+    for number in 0..10_000 {
+        std::fs::create_dir(sandbox.path(&format!("p/{number}"))).unwrap();
+    }
+    capped(&sandbox, "pnpm -r test")
+        .is("inform")
+        .says("pnpm-workspace.yaml: over the limit of 10,000 folders");
+}
+
 #[test]
 fn a_large_manifest_is_read_to_its_end() {
     let sandbox = Sandbox::new();

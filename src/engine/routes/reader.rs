@@ -66,12 +66,13 @@ impl Disk for Reader<'_> {
         self.finder.world.files_matching(glob)
     }
 
-    fn packages_matching(&self, glob: &FullPath) -> Vec<FullPath> {
-        // To learn what one package used to run, the others need not be read again.
-        match self.replaced {
-            Some((path, _)) => vec![path.clone()],
-            None => self.files_matching(glob),
-        }
+    fn folders_in(&self, folder: &FullPath) -> Vec<FullPath> {
+        self.finder.world.folders_in(folder)
+    }
+
+    /// To learn what one package used to run, the others need not be read again.
+    fn only_package(&self) -> Option<&FullPath> {
+        self.replaced.map(|(path, _)| path)
     }
 
     fn leave_out(&self, file: &FullPath, limit: manifests::Limit) {

@@ -14,6 +14,8 @@ pub enum Limit {
     Tasks,
     #[error("2,000 packages")]
     Packages,
+    #[error("10,000 folders in a workspace")]
+    Folders,
     #[error("1,000 included files, or 4 MiB of them")]
     Files,
     #[error("5,000 targets, 200,000 prerequisites or 1,000 pattern rules")]

@@ -7,6 +7,7 @@ mod limit;
 mod make;
 mod package_json;
 mod recipe;
+mod workspace;
 
 use std::rc::Rc;
 
@@ -23,9 +24,13 @@ pub trait Disk {
 
     fn files_matching(&self, glob: &FullPath) -> Vec<FullPath>;
 
-    /// The same for the manifests of a workspace's packages.
-    fn packages_matching(&self, glob: &FullPath) -> Vec<FullPath> {
-        self.files_matching(glob)
+    fn folders_in(&self, _folder: &FullPath) -> Vec<FullPath> {
+        Vec::new()
+    }
+
+    /// The manifest of the one package that is asked about, if the rest of its workspace does not matter.
+    fn only_package(&self) -> Option<&FullPath> {
+        None
     }
 
     /// Takes note that `file`, or the rest of it, is not looked into.

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::workspace::Workspace;
 use super::{Disk, Limit, MOST_TASKS, Request, Task};
 use crate::languages::analysis::Arg;
 use crate::text::path::{self, FullPath};
@@ -13,8 +14,6 @@ use crate::text::{glob, json};
 
 pub const NAME: &str = "package.json";
 const RUNNER_PREFIXES: [&str; 4] = ["npm:", "pnpm:", "yarn:", "bun:"];
-/// How deep a workspace's `**` is looked into.
-const DEPTHS: [&str; 3] = ["*", "*/*", "*/*/*"];
 
 /// The keys that are needed. Passing over the others saves time, since dependencies are most of a
 /// manifest. Each takes any value, so that an odd `name` does not hide the scripts.
@@ -184,94 +183,56 @@ fn arguments(request: &Request, name: &str) -> Vec<Arg> {
     }
 }
 
+/// The nearest package, or those of the workspace that the command picks.
 fn packages(request: &Request) -> Vec<Package> {
-    let (from, disk) = (&request.command.folder, request.disk);
-    let mut upward = from
-        .ancestors()
-        .filter_map(|folder| Package::read(folder.join(NAME), disk));
-    if request.packages.is_empty() {
-        return Vec::from_iter(upward.next());
+    let (from, disk, filters) = (&request.command.folder, request.disk, &request.packages);
+    if !filters.is_empty()
+        && let Some(workspace) = from
+            .ancestors()
+            .find_map(|folder| workspace_at(&folder, disk))
+    {
+        let mut members = members(&workspace, request);
+        members.retain(|member| {
+            filters
+                .iter()
+                .any(|filter| member.is_picked_by(filter, from))
+        });
+        return members;
     }
-    let Some((root, globs)) = from
-        .ancestors()
-        .find_map(|folder| Some((folder.clone(), workspace_globs(&folder, disk)?)))
-    else {
-        return Vec::from_iter(upward.next());
+    let mut upward = from.ancestors();
+    Vec::from_iter(upward.find_map(|folder| Package::read(folder.join(NAME), disk)))
+}
+
+fn workspace_at(folder: &FullPath, disk: &dyn Disk) -> Option<Workspace> {
+    let file = folder.join("pnpm-workspace.yaml");
+    if let Some(yaml) = disk.read(&file) {
+        return Some(Workspace::from_yaml(file, &yaml));
+    }
+    let package = Package::read(folder.join(NAME), disk)?;
+    Workspace::from_json(package.file, &package.keys.workspaces)
+}
+
+fn members(workspace: &Workspace, request: &Request) -> Vec<Package> {
+    let disk = request.disk;
+    let mut files = match disk.only_package() {
+        Some(only) => vec![only.clone()],
+        None => workspace.files_named(NAME, disk),
     };
-    let mut files = Vec::new();
-    for glob in globs.iter().filter(|glob| !glob.starts_with('!')) {
-        for depth in DEPTHS
-            .iter()
-            .take(if glob.contains("**") { DEPTHS.len() } else { 1 })
-        {
-            files.extend(disk.packages_matching(&root.join(&glob.replace("**", depth)).join(NAME)));
-        }
-    }
-    files.retain(|file| !file.as_str().contains("/node_modules/"));
-    files.sort();
-    files.dedup();
     // In a workspace that is too large, a filter still finds the package whose folder it names.
     if files.len() > MOST_TASKS {
         files.sort_by_cached_key(|file| {
             let (folder, mut filters) = (file.parent(), request.packages.iter());
             !filters.any(|filter| path::name(filter) == folder.name())
         });
-    }
-    for file in files.iter().skip(MOST_TASKS) {
-        disk.leave_out(file, Limit::Packages);
-    }
-    let members = files
-        .into_iter()
-        .take(MOST_TASKS)
-        .filter_map(|file| Package::read(file, disk));
-    let is_picked = |package: &Package| {
-        request
-            .packages
-            .iter()
-            .any(|filter| package.is_picked_by(filter, from))
-    };
-    members.filter(is_picked).collect()
-}
-
-/// The folders of the members, if `folder` is the root of a workspace.
-fn workspace_globs(folder: &FullPath, disk: &dyn Disk) -> Option<Vec<String>> {
-    if let Some(yaml) = disk.read(&folder.join("pnpm-workspace.yaml")) {
-        return Some(listed_packages(&yaml));
-    }
-    let package = Package::read(folder.join(NAME), disk)?;
-    let workspaces = &package.keys.workspaces;
-    let globs = workspaces
-        .get("packages")
-        .unwrap_or(workspaces)
-        .as_array()?;
-    Some(
-        globs
-            .iter()
-            .filter_map(Value::as_str)
-            .map(str::to_owned)
-            .collect(),
-    )
-}
-
-/// The items of the key `packages`, as `- a` lines or as `[a, b]`.
-fn listed_packages(yaml: &str) -> Vec<String> {
-    let mut lines = yaml
-        .lines()
-        .skip_while(|line| !line.starts_with("packages:"));
-    let first = lines.next().unwrap_or("").trim_start_matches("packages:");
-    let below = lines.take_while(|line| !line.starts_with(char::is_alphabetic));
-    let mut globs = Vec::new();
-    for line in std::iter::once(first).chain(below) {
-        let line = line.split('#').next().unwrap_or("");
-        for item in line.split(',') {
-            let item = item
-                .trim()
-                .trim_start_matches("- ")
-                .trim_matches([' ', '[', ']', '"', '\'']);
-            globs.extend((!item.is_empty()).then(|| item.to_owned()));
+        for file in files.split_off(MOST_TASKS) {
+            disk.leave_out(&file, Limit::Packages);
         }
     }
-    globs
+    Vec::from_iter(
+        files
+            .into_iter()
+            .filter_map(|file| Package::read(file, disk)),
+    )
 }
 
 #[cfg(test)]
