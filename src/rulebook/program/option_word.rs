@@ -30,8 +30,16 @@ impl Declared<'_> {
     pub fn is_option(&self, word: &str) -> bool {
         match word.as_bytes() {
             [b'-', _, ..] => true,
-            [b'/' | b'+', _, ..] => self.exactly(word).is_some(),
+            [b'/' | b'+', _, ..] => self.exactly(self.without_value(word)).is_some(),
             _ => false,
+        }
+    }
+
+    /// On Windows, `/R:1` is the switch `/R`. But `/r:/notes` is a path, as in a `file:` URL.
+    fn without_value<'w>(&self, word: &'w str) -> &'w str {
+        match word.split_once(':') {
+            Some((name, value)) if self.windows && !value.starts_with(['/', '\\']) => name,
+            _ => word,
         }
     }
 
