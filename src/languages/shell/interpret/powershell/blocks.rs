@@ -195,7 +195,9 @@ impl PowerShell<'_, '_> {
         // There may have been no item.
         state.proof = proof;
         match arguments {
-            [Item::Text(name), rest @ ..] if matches!(&*name.to_lowercase(), "delete" | "kill") => {
+            [Item::Text(name), rest @ ..]
+                if matches!(&*name.to_lowercase(), "delete" | "kill" | "terminate") =>
+            {
                 let arguments = Vec::from_iter(rest.iter().map(|item| vec![item.clone()]));
                 self.method(input, name, arguments, state)
             }

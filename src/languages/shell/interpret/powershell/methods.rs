@@ -37,7 +37,7 @@ impl PowerShell<'_, '_> {
                 self.call_blocks_among(&arguments.concat(), Some(&object), state)?;
                 Some(listing::filtered(object.clone(), None))
             }
-            (_, "delete" | "moveto" | "copyto" | "kill" | "downloadfile") => {
+            (_, "delete" | "moveto" | "copyto" | "kill" | "terminate" | "downloadfile") => {
                 self.acting_method(&object, name, &arguments, state)?;
                 None
             }
@@ -80,7 +80,9 @@ impl PowerShell<'_, '_> {
         let with_object = [&[object.to_vec()], arguments].concat();
         let is_file = matches!(object, [Item::Files(_), ..]);
         let (cmdlet, given) = match (name.to_lowercase().as_str(), first.zip(second)) {
-            ("kill", _) => ("Stop-Process", vec![named("-InputObject", object.to_vec())]),
+            ("kill" | "terminate", _) => {
+                ("Stop-Process", vec![named("-InputObject", object.to_vec())])
+            }
             ("downloadfile", Some((url, file))) => (
                 "Invoke-WebRequest",
                 vec![Given::Value(url), named("-OutFile", file)],
