@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::call::{Call, Place};
 use super::input;
 use super::routes::inner::Inner;
-use crate::languages::script_files::{lines_before, windows_dialect};
+use crate::languages::script_files::{lines_before_error, windows_dialect};
 use crate::languages::{
     Access, Analysis, Command, Mode, Start, analyse, analyse_either, effects, patch,
 };
@@ -99,13 +99,11 @@ impl<'a> ParsedCall<'a> {
         let mut analysis = analyse(script, &start, tables);
         let file = inner.file.as_ref();
         let is_bash = file.is_none_or(|file| windows_dialect(file.as_str()).is_none());
+        let mut problems = analysis.problem.iter();
         if is_bash
             && inner.interpreter.is_none()
-            && let Some(fault) = analysis
-                .problem
-                .as_ref()
-                .filter(|one| one.is_syntax_error())
-            && let Some(before) = lines_before(fault, script)
+            && problems.any(|problem| problem.is_syntax_error())
+            && let Some(before) = lines_before_error(script)
         {
             analysis = analyse(before, &start, tables);
         }

@@ -1,6 +1,5 @@
 //! The files that a command runs, as in `bash tidy.sh`, `./tidy.py` and `psql < reset.sql`.
 
-use super::Unreadable;
 use super::analysis::{Access, Analysis, Arg, Command, Mode};
 use super::powershell::paths::Speller;
 use super::shell::syntax::parser;
@@ -136,12 +135,9 @@ fn modules(command: &Command) -> Vec<ScriptFile> {
     files
 }
 
-/// The start of a `script` that bash runs before it comes to `fault`, as it reads a file line by
-/// line. The command that has the fault may have begun some lines earlier.
-pub fn lines_before<'a>(fault: &Unreadable, script: &'a str) -> Option<&'a str> {
-    if !fault.is_syntax_error() {
-        return None;
-    }
+/// The start of a `script` that bash runs before it comes to a syntax error, as it reads a file line
+/// by line. The command that has the error may have begun some lines earlier.
+pub fn lines_before_error(script: &str) -> Option<&str> {
     let length = parser::length_before_fault(script)?;
     script.get(..length).filter(|start| !start.is_empty())
 }

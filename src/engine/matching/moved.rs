@@ -34,7 +34,7 @@ pub fn usual_names(context: &Context, access: &Access, real: &FullPath) -> Vec<F
         places.extend(moved.by_variable.clone());
         for actual in &places {
             for path in &spellings {
-                let rest = rest_below(actual, path, access.tree);
+                let rest = rest_below(actual, path, access);
                 names.extend(rest.and_then(|rest| match &moved.only {
                     None => Some(moved.usual.join(&rest)),
                     Some(glob) => {
@@ -60,11 +60,11 @@ fn is_among(context: &Context, glob: &str, rest: &str, access: &Access) -> bool 
     }
 }
 
-/// `path` from `folder`. If it is a `tree` that holds the folder, it stands for all of it.
-fn rest_below(folder: &str, path: &str, tree: bool) -> Option<String> {
+/// `path` from `folder`. With `rm -r` on a path that holds the folder, that is all of it.
+fn rest_below(folder: &str, path: &str, access: &Access) -> Option<String> {
     let (folder, path) = (folder.to_lowercase(), path.to_lowercase());
     match within(&folder, &path) {
         Some(rest) => Some(rest.to_owned()),
-        None => (tree && within(&path, &folder).is_some()).then(String::new),
+        None => (access.tree && within(&path, &folder).is_some()).then(String::new),
     }
 }
