@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::moved;
 use crate::client::{self, settings::Entry};
 use crate::engine::Place;
-use crate::host::project::{self, Project};
+use crate::host::project::Project;
+use crate::host::rulebook_files;
 use crate::host::{folders, trust};
 use crate::policy::Policy;
 use crate::rulebook::{Layer, Source};
@@ -65,7 +66,7 @@ fn with_policies(mut project: Project, policies: Option<&Path>) -> Project {
     let folder = project.root.join(given);
     let shown = with_slashes(given);
     let sources = if folder.is_dir() {
-        project::read_folder(&folder, &shown, Layer::Project)
+        rulebook_files::read_folder(&folder, &shown, Layer::Project)
     } else {
         let missing = Err("there is no such folder".to_owned());
         vec![Source::read(&shown, Layer::Project, missing)]
@@ -102,7 +103,7 @@ fn policies_argument(entry: &Entry) -> Option<PathBuf> {
 
 /// The files of every layer, with these as the project's.
 pub fn layers(project: Vec<Source>) -> Vec<Source> {
-    let mut sources = project::upper_layers();
+    let mut sources = rulebook_files::upper_layers();
     sources.extend(project);
     sources
 }

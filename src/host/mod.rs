@@ -5,11 +5,10 @@
 
 mod deadline;
 mod facts;
-mod globs;
-
 pub mod files;
 pub mod folders;
 pub mod git;
+mod globs;
 pub mod guard;
 mod hook_script;
 mod includes;
@@ -21,6 +20,7 @@ pub mod programs;
 pub mod project;
 mod repository;
 pub mod rulebook_cache;
+pub mod rulebook_files;
 mod runs;
 mod scripts;
 pub mod session;

@@ -9,7 +9,8 @@ pub use self::machine::OnThisMachine;
 pub use self::strays::strays;
 use super::pipeline::Pipeline;
 use super::workspace;
-use crate::host::project::{self, POLICIES, Project};
+use crate::host::project::{POLICIES, Project};
+use crate::host::rulebook_files;
 use crate::rulebook::{Diagnostic, Layer, Source};
 
 pub struct Report {
@@ -45,7 +46,7 @@ pub fn every_layer(project: &Project, policies: Option<&Path>) -> Report {
 
 /// Lints these files, and the files in these folders.
 pub fn named(project: &Project, paths: &[PathBuf]) -> Report {
-    let named = project::with_included(paths.iter().flat_map(|path| read(path)).collect());
+    let named = rulebook_files::with_included(paths.iter().flat_map(|path| read(path)).collect());
     let (working, base) = (Path::new(""), &project.root);
     let named_paths = Vec::from_iter(named.iter().map(|source| real_path(source, working)));
     let is_named = |source: &Source| {
@@ -87,9 +88,9 @@ fn real_path(source: &Source, base: &Path) -> Option<PathBuf> {
 fn read(path: &Path) -> Vec<Source> {
     let shown = path.to_string_lossy();
     if path.is_dir() {
-        project::read_folder(path, &shown, Layer::Project)
+        rulebook_files::read_folder(path, &shown, Layer::Project)
     } else {
-        vec![project::read_file(path, &shown, Layer::Project)]
+        vec![rulebook_files::read_file(path, &shown, Layer::Project)]
     }
 }
 

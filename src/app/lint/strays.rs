@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::workspace;
-use crate::host::project::{self, POLICIES, Project};
+use crate::host::project::{POLICIES, Project};
+use crate::host::rulebook_files;
 use crate::rulebook::{Code, Diagnostic, Document, Fault, Layer};
 
 /// The endings that a rulebook gets from an editor or a slip of the finger.
@@ -56,7 +57,8 @@ fn stray_files(folder: &Path, root: &Path) -> Vec<PathBuf> {
 fn rulebooks_in(folder: &Path) -> Vec<PathBuf> {
     let mut paths = children(folder);
     paths.retain(|path| {
-        project::is_rulebook(path) && !project::read_file(path, "", Layer::Project).is_foreign()
+        rulebook_files::is_rulebook(path)
+            && !rulebook_files::read_file(path, "", Layer::Project).is_foreign()
     });
     paths
 }
