@@ -17,7 +17,7 @@ use std::time::Duration;
 use super::explain::Explanation;
 use super::memory::Memory;
 use super::visited::Visited;
-use super::{keeping, moved, record, workspace};
+use super::{keeping, moved, record, registration, workspace};
 use crate::client::{self, Answer, Request, settings};
 use crate::engine::{Call, ParsedCall, Place, SimulatedWorld, Verdict, World, judge};
 use crate::host::files;
@@ -75,7 +75,7 @@ impl Pipeline {
     pub fn live(project: &Project) -> Self {
         let mut pipeline = Self::whole(project);
         let mut clients = client::ALL.into_iter();
-        if clients.any(|client| super::registration::distrusts(client, project)) {
+        if clients.any(|client| registration::distrusts(client, project)) {
             let as_trusted =
                 workspace::around_as_trusted(&project.root, project.named_folder.as_deref());
             pipeline.policy = Self::load(as_trusted, TrustFilter::On).policy;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::moved;
+use super::{moved, registration};
 use crate::client::{self, settings::Entry};
 use crate::engine::Place;
 use crate::host::project::Project;
@@ -83,7 +83,7 @@ pub fn registered_policies(root: &Path) -> Option<PathBuf> {
         let mut files = client.wiring.files(Some(root));
         files.retain(|file| !users.contains(file));
         for file in files.iter().chain(&users) {
-            let entries = super::registration::entries_in(client, file, root);
+            let entries = registration::entries_in(client, file, root);
             if let Some(folder) = entries.iter().find_map(policies_argument) {
                 return Some(folder);
             }

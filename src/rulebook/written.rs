@@ -21,9 +21,9 @@ pub struct File {
     pub requires: Option<String>,
     /// Files, folders or globs to load too, from this file's folder. This file can amend, disable or replace their rules.
     pub include: Strings,
-    /// The NO list: command patterns that are refused.
+    /// Command patterns that are refused.
     pub deny: Strings,
-    /// The ASK list: command patterns that the user must confirm.
+    /// Command patterns that the user must confirm.
     pub ask: Strings,
     /// Exceptions: exact commands that no rule stops.
     pub allow: Strings,
