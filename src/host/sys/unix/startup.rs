@@ -37,14 +37,15 @@ pub fn prepare() {
     load_heap();
 }
 
-/// A call uses all of the heap that glibc starts with. Its pages cost less at once than one by one.
+/// A call uses most of the heap that glibc starts with. Its pages cost less at once than one by one.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn load_heap() {
-    const BYTES: usize = 128 << 10;
+    const HEAP_BYTES: usize = 128 << 10;
+    const USED_BYTES: usize = 96 << 10;
     // SAFETY: the advice changes no byte, and for a range that is not mapped it only fails.
     unsafe {
-        let start = libc::sbrk(0).wrapping_byte_sub(BYTES);
-        libc::madvise(start, BYTES, libc::MADV_POPULATE_WRITE);
+        let start = libc::sbrk(0).wrapping_byte_sub(HEAP_BYTES);
+        libc::madvise(start, USED_BYTES, libc::MADV_POPULATE_WRITE);
     }
 }
 
