@@ -306,3 +306,18 @@ fn what_bash_runs_before_a_syntax_error_is_judged() {
         sandbox.bash("bash a.sh").is(verdict);
     }
 }
+
+#[test]
+fn each_recipe_of_a_just_module_is_reviewed_by_itself() {
+    let sandbox = Sandbox::new();
+    sandbox.write("justfile", "mod db");
+    let recipes = format!("drop:\n  {DROP}\nclean:\n  rm -r data\n");
+    sandbox.write("db/mod.just", &recipes);
+    commit(&sandbox);
+    sandbox.write("db/mod.just", recipes + "new:\n  rm -r data\n");
+    capped(&sandbox, "just db drop").is("ask").says(DROP);
+    capped(&sandbox, "just db::clean").is("pass");
+    capped(&sandbox, "just db::new")
+        .is("ask")
+        .says("db/mod.just");
+}

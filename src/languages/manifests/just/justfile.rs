@@ -52,7 +52,6 @@ impl Parameter {
     }
 }
 
-#[derive(Clone, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Call {
     pub recipe: String,
     pub arguments: Vec<String>,
@@ -69,6 +68,14 @@ impl Call {
     }
 }
 
+/// `mod db`, or `mod db 'tools/db.just'`.
+pub struct ModuleLine {
+    pub name: String,
+    pub path: Option<String>,
+    /// The folder of the file that has the line.
+    pub declared_in: FullPath,
+}
+
 #[derive(Default)]
 pub struct Justfile {
     pub recipes: BTreeMap<String, Recipe>,
@@ -78,6 +85,7 @@ pub struct Justfile {
     pub variables: BTreeMap<String, String>,
     /// Those that are yet to be read.
     pub imports: Vec<FullPath>,
+    pub modules: Vec<ModuleLine>,
 }
 
 impl Justfile {
@@ -104,6 +112,13 @@ impl Justfile {
                 self.aliases.insert(name.to_owned(), recipe.to_owned());
             }
             ["import" | "import?", path] => self.imports.push(file.parent().join(unquoted(path)?)),
+            ["mod" | "mod?", name, ref path @ ..] if !words.contains(&":") => {
+                self.modules.push(ModuleLine {
+                    name: name.to_owned(),
+                    path: path.first().and_then(|path| unquoted(path)).map(From::from),
+                    declared_in: file.parent(),
+                });
+            }
             [name, ":", "=", ref value @ ..] => {
                 self.variables.insert(name.to_owned(), value.join(" "));
             }
@@ -140,13 +155,16 @@ impl Justfile {
 fn words(text: &str) -> Vec<String> {
     let (mut words, mut word) = (Vec::new(), String::new());
     let mut closer = None;
-    for character in text.chars() {
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
         match (closer, character) {
             (None, '#') => break,
             (None, ' ' | '\t') => {
                 words.push(std::mem::take(&mut word));
                 continue;
             }
+            // `db::drop` is one name.
+            (None, ':') if characters.next_if_eq(&':').is_some() => word.push(':'),
             (None, ':') => {
                 words.extend([std::mem::take(&mut word), ":".to_owned()]);
                 continue;
