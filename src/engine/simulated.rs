@@ -74,6 +74,10 @@ impl World for SimulatedWorld {
         Vec::new()
     }
 
+    fn unignored_files(&self, _folder: &FullPath, _name: &str) -> Vec<FullPath> {
+        Vec::new()
+    }
+
     fn read_text(&self, path: &str) -> Option<String> {
         (self.read_text)(path)
     }

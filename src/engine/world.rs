@@ -32,6 +32,9 @@ pub trait World {
     /// The folders that are directly in `folder`, with the symlinks to folders that do not lead back.
     fn folders_in(&self, folder: &FullPath) -> Vec<FullPath>;
 
+    /// The files of this name at any depth below `folder`, apart from those that git ignores.
+    fn unignored_files(&self, folder: &FullPath, name: &str) -> Vec<FullPath>;
+
     /// The text of a small file, by its path from the project's root.
     fn read_text(&self, path: &str) -> Option<String>;
 

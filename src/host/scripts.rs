@@ -10,6 +10,7 @@ use super::files;
 use super::git::Git;
 use super::worktrees::checkout_around;
 use crate::engine::{Committed, Opened};
+use crate::text::path::FullPath;
 use crate::text::without_bom;
 
 pub const MOST_SCRIPT_BYTES: u64 = 1 << 20;
@@ -70,4 +71,18 @@ pub fn committed(path: &Path, deadline: &Deadline) -> Committed {
     } else {
         Committed::Absent
     }
+}
+
+/// git does not walk what it ignores, which in a large workspace is most of the folders.
+pub fn unignored_files(folder: &Path, name: &str, deadline: &Deadline) -> Vec<FullPath> {
+    let listed = Git { folder, deadline }.paths(&[
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+        &format!(":(glob)**/{name}"),
+    ]);
+    let paths = listed.into_iter().flatten();
+    Vec::from_iter(paths.map(|path| FullPath::from_os(&folder.join(path))))
 }

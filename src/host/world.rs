@@ -145,6 +145,10 @@ impl World for RealWorld<'_> {
         files::folders_in(folder)
     }
 
+    fn unignored_files(&self, folder: &FullPath, name: &str) -> Vec<FullPath> {
+        scripts::unignored_files(folder.as_ref(), name, &Deadline::of_a_call())
+    }
+
     fn validate(&self, run: &ValidatorRun) -> Validation {
         match self.permission {
             Permission::RunPrograms { time_limit, .. } => {

@@ -205,8 +205,10 @@ fn a_workspace_glob_follows_a_link_unless_it_leads_back() {
 }
 
 #[test]
-fn too_many_folders_in_a_workspace_are_named() {
-    let sandbox = with_package("p/**", "p/z/a/b");
+fn past_too_many_folders_in_a_workspace_git_finds_the_packages() {
+    let sandbox = with_package("p/**", "q/outside");
+    let package = |script| json!({ "scripts": { "test": script } }).to_string();
+    sandbox.write("p/z/a/b/package.json", package("true"));
     commit(&sandbox);
     for number in 0..10_000 {
         std::fs::create_dir(sandbox.path(&format!("p/{number}"))).unwrap();
@@ -214,6 +216,11 @@ fn too_many_folders_in_a_workspace_are_named() {
     capped(&sandbox, "pnpm -r test")
         .is("inform")
         .says("pnpm-workspace.yaml: over the limit of 10,000 folders");
+    for file in ["p/z/a/b/package.json", "p/z/a/new/package.json"] {
+        sandbox.write(file, package(DROP));
+        capped(&sandbox, "pnpm -r test").is("ask").says(file);
+        sandbox.write(file, package("true"));
+    }
 }
 
 #[test]

@@ -70,6 +70,10 @@ impl Disk for Reader<'_> {
         self.finder.world.folders_in(folder)
     }
 
+    fn unignored_files(&self, folder: &FullPath, name: &str) -> Vec<FullPath> {
+        self.finder.world.unignored_files(folder, name)
+    }
+
     /// To learn what one package used to run, the others need not be read again.
     fn only_package(&self) -> Option<&FullPath> {
         self.replaced.map(|(path, _)| path)

@@ -28,6 +28,11 @@ pub trait Disk {
         Vec::new()
     }
 
+    /// The files of this name at any depth below `folder`, apart from those that git ignores.
+    fn unignored_files(&self, _folder: &FullPath, _name: &str) -> Vec<FullPath> {
+        Vec::new()
+    }
+
     /// The manifest of the one package that is asked about, if the rest of its workspace does not matter.
     fn only_package(&self) -> Option<&FullPath> {
         None

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Disk, Limit};
 use crate::text::path::FullPath;
+use crate::text::path_glob::{Reach, matches_by_name};
 use crate::text::{braces, glob};
 
 /// How many folders are listed for all the `**` of one workspace.
@@ -42,28 +43,42 @@ impl Workspace {
     pub fn files_named(&self, name: &str, disk: &dyn Disk) -> Vec<FullPath> {
         let mut walk = Walk { disk, listed: 0 };
         let (root, mut files) = (self.file.parent(), BTreeSet::new());
+        let mut globs = Vec::new();
         let mut is_cut_short = false;
         for written in self.globs.iter().filter(|glob| !glob.starts_with('!')) {
-            let globs = braces::expand_glob(written);
-            is_cut_short |= globs.is_none();
-            for glob in globs.unwrap_or_default() {
-                // The disk can expand any other wildcard by itself.
-                let folders = if glob.contains("**") {
-                    walk.folders_matching(&root, &glob)
-                } else {
-                    vec![root.join(&glob)]
-                };
-                for folder in folders {
-                    files.extend(disk.files_matching(&folder.join(name)));
-                }
+            let choices = braces::expand_glob(written);
+            is_cut_short |= choices.is_none();
+            globs.extend(choices.unwrap_or_default());
+        }
+        for glob in &globs {
+            // The disk can expand any other wildcard by itself.
+            let folders = if glob.contains("**") {
+                walk.folders_matching(&root, glob)
+            } else {
+                vec![root.join(glob)]
+            };
+            for folder in folders {
+                files.extend(disk.files_matching(&folder.join(name)));
             }
         }
-        if is_cut_short || walk.listed > MOST_FOLDERS {
+        if walk.listed > MOST_FOLDERS {
+            // Else a `target` folder full of build output would hide the packages that lie deeper.
+            let listed = disk.unignored_files(&root, name).into_iter();
+            files.extend(listed.filter(|file| is_in_a_package(file, &root, &globs)));
+            is_cut_short = true;
+        }
+        if is_cut_short {
             disk.leave_out(&self.file, Limit::Folders);
         }
         files.retain(|file| !file.as_str().contains("/node_modules/"));
         files.into_iter().collect()
     }
+}
+
+fn is_in_a_package(file: &FullPath, root: &FullPath, globs: &[String]) -> bool {
+    let folder = file.parent();
+    let mut from_root = globs.iter().map(|glob| root.join_glob(glob));
+    from_root.any(|glob| matches_by_name(&glob, folder.as_str(), Reach::EXACT))
 }
 
 struct Walk<'a> {
