@@ -60,6 +60,22 @@ fn a_patch_is_one_run_for_each_file() {
 }
 
 #[test]
+fn a_unified_diff_is_one_run_for_each_file() {
+    let sandbox = with_script(RECORD);
+    let diff =
+        "--- a/b\n+++ b/b\n@@ -1 +1 @@\n-old\n+new\n--- /dev/null\n+++ b/c\n@@ -0,0 +1 @@\n+one\n";
+    sandbox
+        .tool("apply_patch", json!({ "command": diff }))
+        .is("pass");
+    let inputs = Value::from_iter(seen(&sandbox).iter().map(|one| one["tool_input"].clone()));
+    let expected = json!([
+        { "file_path": sandbox.path("b"), "old_string": "old\n", "new_string": "new\n" },
+        { "file_path": sandbox.path("c"), "old_string": "", "new_string": "one\n" },
+    ]);
+    assert_eq!(inputs, expected);
+}
+
+#[test]
 fn a_script_refuses_by_its_status_or_by_its_reply() {
     let reply = |decision: &str| {
         let own =
