@@ -128,8 +128,8 @@ fn describe(advice: &Advice, client: &Client, root: &Path) -> String {
         Advice::ProjectsNeedTrust => "A project's own rulebook can only tighten the rules \
             until you run `qpolicy trust` in it."
             .to_owned(),
-        Advice::Quiet => "Every deletion is stopped for a yes. To keep a copy for `qpolicy undo` \
-            and let it pass, add to the rulebook: enable = [\"quiet\"]"
+        Advice::Quiet => "A deletion asks, and a copy is kept for `qpolicy undo`. To skip the \
+            question when nothing is lost, add to the rulebook: enable = [\"quiet\"]"
             .to_owned(),
         Advice::NextStep(step) => (*step).to_owned(),
     }

@@ -201,7 +201,7 @@ fn suggest_quiet(statistics: &Statistics) {
     if times > 0 {
         let stops = counted(times, "stop");
         say!(
-            "\n{stops} for deleting or discarding. To keep a copy in place of asking, add to policies/team.toml:"
+            "\n{stops} for deleting or discarding. To skip the question when nothing is lost, add to policies/team.toml:"
         );
         say!("  enable = [\"quiet\"]");
     }
