@@ -105,10 +105,10 @@ fn conditions(key: &Option<BTreeMap<String, Strings>>, tables: &Tables) -> Vec<C
     let mut conditions = Vec::new();
     for (name, globs) in key.iter().flatten() {
         let fact = FactName::parse(name);
-        let mut globs = TextGlobs::new(tables.splice(globs));
-        if fact == FactName::Edited {
-            globs = globs.or_as_file_globs();
-        }
+        let globs = match fact {
+            FactName::Edited => TextGlobs::over_paths(tables.splice(globs)),
+            _ => TextGlobs::new(tables.splice(globs)),
+        };
         conditions.push(Condition { fact, globs });
     }
     conditions

@@ -1,13 +1,27 @@
 //! A rule's arrays of globs. Letter case is ignored, and a glob that starts with `!` excludes.
 
+use std::cell::OnceCell;
+
 use crate::text::path_glob::{PathGlob, Reach, matches_by_name};
 use crate::text::{braces, glob};
 
 #[derive(Debug)]
 pub struct Globs<G> {
-    included: Vec<G>,
-    excluded: Vec<G>,
+    included: LazyGlobs<G>,
+    excluded: LazyGlobs<G>,
 }
+
+/// Items that are read when they are first needed. The syntax rules exclude dozens of globs
+/// each, and an edit of `a.ts` gets as far as none of them.
+#[derive(Debug)]
+struct LazyGlobs<G> {
+    items: Vec<String>,
+    read: ReadItem<G>,
+    globs: OnceCell<Vec<G>>,
+}
+
+/// Gets an item without its `!`, and the globs to which it is to be added.
+type ReadItem<G> = fn(&str, &mut Vec<G>);
 
 /// Over lines of text: functions and facts.
 pub type TextGlobs = Globs<String>;
@@ -29,52 +43,72 @@ impl Glob for String {
 
 impl<G: Glob> Globs<G> {
     pub fn new<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> Self {
-        Self::read_each(items, |glob, globs| {
-            if glob.contains('{') {
-                let choices = braces::expand_glob(glob).unwrap_or_default();
-                globs.extend(choices.iter().map(|choice| G::read(choice)));
-            } else {
-                globs.push(G::read(glob));
-            }
-        })
+        Self::read_each(items, read_with_braces)
+    }
+}
+
+fn read_with_braces<G: Glob>(item: &str, globs: &mut Vec<G>) {
+    if item.contains('{') {
+        let choices = braces::expand_glob(item).unwrap_or_default();
+        globs.extend(choices.iter().map(|choice| G::read(choice)));
+    } else {
+        globs.push(G::read(item));
     }
 }
 
 impl<G> Globs<G> {
-    /// `read` gets an item without its `!`, and the globs to which it is to be added.
     pub(super) fn read_each<S: AsRef<str>>(
         items: impl IntoIterator<Item = S>,
-        read: impl Fn(&str, &mut Vec<G>),
+        read: ReadItem<G>,
     ) -> Self {
         let (mut included, mut excluded) = (Vec::new(), Vec::new());
         for item in items {
             match item.as_ref().strip_prefix('!') {
-                Some(glob) => read(glob, &mut excluded),
-                None => read(item.as_ref(), &mut included),
+                Some(glob) => excluded.push(glob.to_owned()),
+                None => included.push(item.as_ref().to_owned()),
             }
         }
-        Self { included, excluded }
+        Self {
+            included: LazyGlobs::new(included, read),
+            excluded: LazyGlobs::new(excluded, read),
+        }
     }
 
     pub fn included(&self) -> impl Iterator<Item = &G> {
-        self.included.iter()
+        self.included.get().iter()
     }
 
     /// Whether some glob `includes` and no exclusion `excludes`. Exclusions alone include the rest.
     pub fn select(&self, includes: impl Fn(&G) -> bool, excludes: impl Fn(&G) -> bool) -> bool {
-        let only_excludes = self.included.is_empty() && !self.excluded.is_empty();
-        (only_excludes || self.included.iter().any(includes)) && !self.excluded.iter().any(excludes)
+        let included = self.included.get();
+        let excluded = || self.excluded.get();
+        let only_excludes = included.is_empty() && !excluded().is_empty();
+        (only_excludes || included.iter().any(includes)) && !excluded().iter().any(excludes)
+    }
+}
+
+impl<G> LazyGlobs<G> {
+    fn new(items: Vec<String>, read: ReadItem<G>) -> Self {
+        let globs = OnceCell::new();
+        Self { items, read, globs }
+    }
+
+    fn get(&self) -> &[G] {
+        self.globs.get_or_init(|| {
+            let mut globs = Vec::new();
+            for item in &self.items {
+                (self.read)(item, &mut globs);
+            }
+            globs
+        })
     }
 }
 
 impl TextGlobs {
     /// For lines that are paths from the project's root. Each glob also matches what it would
     /// under `writes`, so `db/` is all that is in such a folder, and `Makefile` is at any depth.
-    pub fn or_as_file_globs(self) -> Self {
-        Self {
-            included: with_file_readings(self.included),
-            excluded: with_file_readings(self.excluded),
-        }
+    pub fn over_paths(items: Vec<String>) -> Self {
+        Self::read_each(items, read_also_as_file_glob)
     }
 
     pub fn matches(&self, line: &str) -> bool {
@@ -86,15 +120,17 @@ impl TextGlobs {
     }
 }
 
-fn with_file_readings(mut globs: Vec<String>) -> Vec<String> {
-    let mut readings = Vec::from_iter(globs.iter().map(|glob| FileGlob::read(glob)));
+fn read_also_as_file_glob(item: &str, globs: &mut Vec<String>) {
+    let mut as_text: Vec<String> = Vec::new();
+    read_with_braces(item, &mut as_text);
+    let mut readings = Vec::from_iter(as_text.iter().map(|glob| FileGlob::read(glob)));
+    globs.append(&mut as_text);
     readings.retain(|reading| reading.anchor == Anchor::Project);
     for FileGlob { spelt, .. } in readings {
         // Deleting or moving `db` itself changes what is in it.
         globs.extend(spelt.strip_suffix("/**").map(str::to_owned));
         globs.push(spelt);
     }
-    globs
 }
 
 /// A line is often a path, so `**/` may also stand for nothing: `src/**/*.rs` matches `src/a.rs`.
@@ -240,6 +276,14 @@ mod tests {
             let read = FileGlob::read(written);
             assert_eq!((read.anchor, read.glob.as_str()), (anchor, glob));
         }
+    }
+
+    #[test]
+    fn exclusions_are_read_only_for_what_is_included() {
+        let globs = TextGlobs::new(["*.json", "!{bad,broken}*"]);
+        assert!(!globs.matches("bad.ts"));
+        assert!(globs.excluded.globs.get().is_none());
+        assert!(globs.matches("good.json") && !globs.matches("bad.json"));
     }
 
     #[test]
