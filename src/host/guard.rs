@@ -57,6 +57,11 @@ pub fn arm(on_failure: OnFailure, time: Duration) {
     test_override::crash_if_asked();
 }
 
+/// Of the processor time that [`arm`] has granted. `None` while there is no limit.
+pub(super) fn time_left() -> Option<Duration> {
+    failure::processor_time_left()
+}
+
 fn on_panic(panic: &PanicHookInfo) {
     let _ = Stream::Stderr.send(&format!("qpolicy: {panic}\n"));
     failure::exit_at_once(PreparedAnswer::handle(Failure::Crash));
@@ -106,10 +111,6 @@ pub(super) struct Paused(Option<Duration>);
 impl Paused {
     pub(super) fn new() -> Self {
         Self(failure::limit_processor_time(None))
-    }
-
-    pub(super) fn time_left(&self) -> Option<Duration> {
-        self.0
     }
 }
 

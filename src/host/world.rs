@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::deadline::Deadline;
-use super::guard::Paused;
+use super::guard::{self, Paused};
 use super::loss::{self, last_commit::LastCommits};
 use super::session::Session;
 use super::{facts, files, globs, repository, scripts, validator, worktrees};
@@ -197,8 +197,7 @@ impl World for RealWorld<'_> {
     }
 
     fn has_time_to_spare(&self) -> bool {
-        let time_left = Paused::new().time_left();
-        time_left.is_none_or(|left| left > TIME_TO_FINISH)
+        guard::time_left().is_none_or(|left| left > TIME_TO_FINISH)
     }
 
     fn committed(&self, path: &FullPath) -> Committed {

@@ -11,6 +11,10 @@ use crate::host::sys::{Failure, Handler};
 /// The handler has a stack of its own, as the usual one may be what has run out.
 const HANDLER_STACK_BYTES: usize = 64 << 10;
 
+/// The processor time at which the limit is reached. The timer's own count of what is left is no
+/// use, as it grows by a tick each time that the timer is set.
+static DEADLINE: Mutex<Option<Duration>> = Mutex::new(None);
+
 /// From now on, every [`Failure`] runs `H` and exits.
 pub fn catch<H: Handler>() {
     static mut STACK: MaybeUninit<[u8; HANDLER_STACK_BYTES]> = MaybeUninit::uninit();
@@ -59,8 +63,6 @@ pub fn exit_at_once(status: u8) -> ! {
 /// Raises [`Failure::OutOfTime`] once this process has computed for `limit` more. Waiting does
 /// not count, and `None` lifts the limit. Returns what was left of the limit before.
 pub fn limit_processor_time(limit: Option<Duration>) -> Option<Duration> {
-    // The timer's own count of what is left grows by a tick each time that it is set.
-    static DEADLINE: Mutex<Option<Duration>> = Mutex::new(None);
     let used = processor_time();
     // To the timer, zero means no limit.
     let timer = limit.map_or(Duration::ZERO, |limit| limit.max(Duration::from_micros(1)));
@@ -74,6 +76,12 @@ pub fn limit_processor_time(limit: Option<Duration>) -> Option<Duration> {
     let mut deadline = DEADLINE.lock().ok()?;
     let before = std::mem::replace(&mut *deadline, limit.map(|limit| used + limit));
     before.map(|deadline| deadline.saturating_sub(used))
+}
+
+/// `None` while there is no limit.
+pub fn processor_time_left() -> Option<Duration> {
+    let deadline = (*DEADLINE.lock().ok()?)?;
+    Some(deadline.saturating_sub(processor_time()))
 }
 
 fn processor_time() -> Duration {

@@ -91,6 +91,11 @@ pub fn limit_processor_time(limit: Option<Duration>) -> Option<Duration> {
     (old != NO_LIMIT).then(|| Duration::from_micros(old.saturating_sub(used)))
 }
 
+pub fn processor_time_left() -> Option<Duration> {
+    let limit = TIME_LIMIT.load(SeqCst);
+    (limit != NO_LIMIT).then(|| Duration::from_micros(limit.saturating_sub(processor_time())))
+}
+
 fn watch_time() {
     loop {
         std::thread::sleep(WATCH_INTERVAL);
