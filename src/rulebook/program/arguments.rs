@@ -184,13 +184,13 @@ pub fn program_name(word: &str) -> String {
         Some((name, _version)) if !name.is_empty() => name,
         _ => file,
     };
-    unversioned
-        .to_ascii_lowercase()
-        .trim_end_matches(".exe")
-        .trim_end_matches(".cmd")
-        .trim_end_matches(".bat")
-        .trim_end_matches(".ps1")
-        .to_owned()
+    let mut name = unversioned.to_ascii_lowercase();
+    for ending in [".exe", ".cmd", ".bat", ".ps1"] {
+        if name.ends_with(ending) {
+            name.truncate(name.len() - ending.len());
+        }
+    }
+    name
 }
 
 #[cfg(test)]
