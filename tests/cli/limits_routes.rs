@@ -58,6 +58,17 @@ fn a_chain_is_followed_to_the_limit() {
 }
 
 #[test]
+fn with_no_time_to_spare_a_script_is_not_followed_and_the_reply_says_so() {
+    let sandbox = chain(2);
+    let mut hook = sandbox.program(BINARY);
+    // No more than what is held back for the rest of the verdict.
+    hook.arg("hook").env("QPOLICY_TEST_TIME_MS", "300");
+    let payload = sandbox.bash_payload("PreToolUse", "sh s1.sh");
+    let ran = feed(hook, payload.as_bytes());
+    ran.is("ask").says("over the limit of processor time");
+}
+
+#[test]
 fn past_a_limit_own_code_asks_and_committed_code_gets_one_note() {
     let sandbox = chain(65);
     let gap = "s65.sh: over the limit of 64 levels";
