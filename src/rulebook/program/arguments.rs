@@ -186,7 +186,7 @@ pub fn program_name(word: &str) -> String {
     };
     let mut name = unversioned.to_ascii_lowercase();
     for ending in [".exe", ".cmd", ".bat", ".ps1"] {
-        if name.ends_with(ending) {
+        while name.ends_with(ending) {
             name.truncate(name.len() - ending.len());
         }
     }
@@ -206,6 +206,7 @@ mod tests {
             "=rm",
             "rm@1.2",
             "rm.cmd",
+            "rm.exe.exe",
             "rm.ps1",
         ] {
             assert_eq!(program_name(word), "rm");
