@@ -57,7 +57,7 @@ pub fn arm(on_failure: OnFailure, time: Duration) {
     test_override::crash_if_asked();
 }
 
-/// Of the processor time that [`arm`] has granted. `None` while there is no limit.
+/// What is left of the processor time that [`arm`] has granted, or `None` while there is no limit.
 pub(super) fn time_left() -> Option<Duration> {
     failure::processor_time_left()
 }
@@ -85,14 +85,14 @@ impl Handler for PreparedAnswer {
 /// While this lives, a child is running. Reading its output is not runaway work, so the time
 /// limit is paused, and a failure ends the child too.
 pub(super) struct RunningChild {
-    time_left: Option<Duration>,
+    _paused: Paused,
 }
 
 impl RunningChild {
     pub(super) fn new(id: u32) -> Self {
         CHILD.store(id, SeqCst);
         Self {
-            time_left: failure::limit_processor_time(None),
+            _paused: Paused::new(),
         }
     }
 }
@@ -101,7 +101,6 @@ impl Drop for RunningChild {
     fn drop(&mut self) {
         CHILD.store(0, SeqCst);
         sys::process::release_group();
-        failure::limit_processor_time(self.time_left);
     }
 }
 
@@ -110,7 +109,9 @@ pub(super) struct Paused(Option<Duration>);
 
 impl Paused {
     pub(super) fn new() -> Self {
-        Self(failure::limit_processor_time(None))
+        let left = time_left();
+        failure::limit_processor_time(None);
+        Self(left)
     }
 }
 

@@ -61,9 +61,11 @@ pub fn exit_at_once(status: u8) -> ! {
 }
 
 /// Raises [`Failure::OutOfTime`] once this process has computed for `limit` more. Waiting does
-/// not count, and `None` lifts the limit. Returns what was left of the limit before.
-pub fn limit_processor_time(limit: Option<Duration>) -> Option<Duration> {
-    let used = processor_time();
+/// not count, and `None` lifts the limit.
+pub fn limit_processor_time(limit: Option<Duration>) {
+    if let Ok(mut deadline) = DEADLINE.lock() {
+        *deadline = limit.map(|limit| processor_time() + limit);
+    }
     // To the timer, zero means no limit.
     let timer = limit.map_or(Duration::ZERO, |limit| limit.max(Duration::from_micros(1)));
     // SAFETY: the pointer is to a valid `itimerval`, for which all zeroes is a value.
@@ -73,12 +75,9 @@ pub fn limit_processor_time(limit: Option<Duration>) -> Option<Duration> {
         new.it_value.tv_usec = timer.subsec_micros() as _;
         libc::setitimer(libc::ITIMER_PROF, &new, null_mut());
     }
-    let mut deadline = DEADLINE.lock().ok()?;
-    let before = std::mem::replace(&mut *deadline, limit.map(|limit| used + limit));
-    before.map(|deadline| deadline.saturating_sub(used))
 }
 
-/// `None` while there is no limit.
+/// How much longer this process may compute, or `None` while there is no limit.
 pub fn processor_time_left() -> Option<Duration> {
     let deadline = (*DEADLINE.lock().ok()?)?;
     Some(deadline.saturating_sub(processor_time()))

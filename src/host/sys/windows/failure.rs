@@ -84,11 +84,9 @@ pub fn exit_at_once(status: u8) -> ! {
     }
 }
 
-pub fn limit_processor_time(limit: Option<Duration>) -> Option<Duration> {
-    let used = processor_time();
-    let new = limit.map_or(NO_LIMIT, |limit| used + limit.as_micros() as u64);
-    let old = TIME_LIMIT.swap(new, SeqCst);
-    (old != NO_LIMIT).then(|| Duration::from_micros(old.saturating_sub(used)))
+pub fn limit_processor_time(limit: Option<Duration>) {
+    let deadline = limit.map(|limit| processor_time() + limit.as_micros() as u64);
+    TIME_LIMIT.store(deadline.unwrap_or(NO_LIMIT), SeqCst);
 }
 
 pub fn processor_time_left() -> Option<Duration> {
