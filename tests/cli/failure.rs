@@ -254,7 +254,7 @@ fn a_crash_refuses_a_call_and_lets_a_stop_go() {
     }
 }
 
-fn with_time_limit(sandbox: &Sandbox, milliseconds: u32, payload: &str) -> crate::sandbox::Ran {
+pub fn with_time_limit(sandbox: &Sandbox, milliseconds: u32, payload: &str) -> crate::sandbox::Ran {
     let mut command = sandbox.program(BINARY);
     command
         .arg("hook")

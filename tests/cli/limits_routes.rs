@@ -3,6 +3,7 @@
 
 use serde_json::json;
 
+use crate::failure::with_time_limit;
 use crate::sandbox::{BINARY, Ran, Sandbox, feed};
 
 const DROP: &str = "dropdb shop";
@@ -60,11 +61,9 @@ fn a_chain_is_followed_to_the_limit() {
 #[test]
 fn with_no_time_to_spare_a_script_is_not_followed_and_the_reply_says_so() {
     let sandbox = chain(2);
-    let mut hook = sandbox.program(BINARY);
-    // No more than what is held back for the rest of the verdict.
-    hook.arg("hook").env("QPOLICY_TEST_TIME_MS", "300");
     let payload = sandbox.bash_payload("PreToolUse", "sh s1.sh");
-    let ran = feed(hook, payload.as_bytes());
+    // No more than what is held back for the rest of the verdict.
+    let ran = with_time_limit(&sandbox, 300, &payload);
     ran.is("ask").says("over the limit of processor time");
 }
 
