@@ -11,8 +11,8 @@ pub struct Globs<G> {
     excluded: LazyGlobs<G>,
 }
 
-/// Items that are read when they are first needed. The syntax rules exclude dozens of globs
-/// each, and an edit of `a.ts` gets as far as none of them.
+/// Items that are turned into globs only when they are first needed. `json-syntax` has dozens of
+/// exclusions, and an edit of `a.ts` needs none of them, since `*.json` does not include it.
 #[derive(Debug)]
 struct LazyGlobs<G> {
     items: Vec<String>,
@@ -20,7 +20,7 @@ struct LazyGlobs<G> {
     globs: OnceCell<Vec<G>>,
 }
 
-/// Gets an item without its `!`, and the globs to which it is to be added.
+/// Adds the globs that one item stands for: two for `*.{sh,bash}`. The item comes without its `!`.
 type ReadItem<G> = fn(&str, &mut Vec<G>);
 
 /// Over lines of text: functions and facts.
