@@ -75,6 +75,8 @@ fn a_subcommand_is_caught_under_each_of_its_names() {
             &["npm t", "npm run-script test"],
             &["npm run lint"],
         ),
+        ("npm t", &["npm run-script test"], &["npm run-script t"]),
+        ("pnpm t", &["pnpm run-script test"], &["pnpm run lint"]),
         ("npm run", &["npm run-script test"], &["npm test"]),
         ("pnpm run release", &["pnpm release"], &["pnpm add release"]),
         ("yarn release", &["yarn run release"], &["yarn run lint"]),

@@ -1,5 +1,7 @@
 //! Picks the patterns that are worth parsing for a command.
 
+use std::rc::Rc;
+
 use super::operands::is_aside;
 use crate::languages::Command;
 use crate::rulebook::Tables;
@@ -40,32 +42,24 @@ pub fn relevant_patterns<'a>(
 
 /// Every word that the first operand of a matching pattern can be, if that is known. For `npm i`,
 /// they are `i`, `install`, `add` and so on.
-fn first_operands(command: &Command, tables: &Tables) -> Option<Vec<String>> {
-    let mut words = vec![plain_operand(command, 0)?.to_owned()];
-    let Some(grammar) = tables.grammar(&command.program) else {
-        return Some(words);
-    };
-    if grammar.has_independent_operands() || !grammar.kinds.is_empty() {
+fn first_operands(command: &Command, tables: &Tables) -> Option<Rc<[String]>> {
+    if let Some(grammar) = tables.grammar(&command.program)
+        && (grammar.has_independent_operands() || !grammar.kinds.is_empty())
+    {
         return None;
     }
-    // One name may lead to another: `run-script test` is `run test`, which is also `t`.
-    let mut done = 0;
-    while let Some(word) = words.get(done).cloned() {
-        for name in tables.aliases_of_subcommand(&command.program, &word).iter() {
-            // `pnpm run lint` is also `pnpm lint`.
-            let name = match name.as_str() {
-                ANY_OTHER_WORD if command.arguments.operands.len() == 1 => continue,
-                ANY_OTHER_WORD => plain_operand(command, 1)?,
-                _ if glob::has_wildcard(name) => return None,
-                _ => name,
-            };
-            if !words.iter().any(|known| known == name) {
-                words.push(name.to_owned());
-            }
-        }
-        done += 1;
+    let names_of_operand = |index| {
+        let names = tables.names_of_subcommand(&command.program, plain_operand(command, index)?);
+        let is_glob = |name: &String| name != ANY_OTHER_WORD && glob::has_wildcard(name);
+        (!names.iter().any(is_glob)).then_some(names)
+    };
+    let first = names_of_operand(0)?;
+    // `pnpm run lint` is also `pnpm lint`.
+    let may_be_left_out = first.iter().any(|name| name == ANY_OTHER_WORD);
+    if may_be_left_out && command.arguments.operands.len() > 1 {
+        return Some([first, names_of_operand(1)?].concat().into());
     }
-    Some(words)
+    Some(first)
 }
 
 /// An operand that can only be matched by its own text: no path, option's value or unknown.

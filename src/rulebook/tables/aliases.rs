@@ -15,14 +15,24 @@ impl Tables {
         })
     }
 
-    /// The same for a subcommand: for `npm` and `i`, they are `install`, `i`, `add` and so on.
-    pub fn aliases_of_subcommand(&self, program: &str, word: &str) -> Rc<[String]> {
-        self.subcommand_names
-            .get(&[program, " ", word].concat(), || {
-                let grammar = self.grammar(program).unwrap_or_default();
-                let words = grammar.aliases.first_words_like(word);
-                words.map(From::from).collect()
-            })
+    /// `word` itself, and each word with which the same subcommand may start: for `npm` and `i`,
+    /// they are `i`, `install`, `add` and so on.
+    pub fn names_of_subcommand(&self, program: &str, word: &str) -> Rc<[String]> {
+        let key = [program, " ", word].concat();
+        self.subcommand_names.get(&key, || {
+            let grammar = self.grammar(program).unwrap_or_default();
+            let (mut names, mut done) = (vec![word], 0);
+            // One name may lead to another: `run-script test` is `run test`, which is also `t`.
+            while let Some(&name) = names.get(done) {
+                for other in grammar.aliases.first_words_like(name) {
+                    if !names.contains(&other) {
+                        names.push(other);
+                    }
+                }
+                done += 1;
+            }
+            names.into_iter().map(From::from).collect()
+        })
     }
 
     /// Of the aliases in the table `*`, those that have to do with `program`. The packs have too
