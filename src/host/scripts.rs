@@ -1,5 +1,6 @@
 //! The scripts and manifests that a command runs, on the disk and as git holds them.
 
+use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
@@ -48,7 +49,12 @@ fn as_text(bytes: &[u8]) -> String {
         }
         None => String::from_utf8_lossy(bytes).into_owned(),
     };
-    without_bom(&text).replace("\r\n", "\n").replace('\0', "")
+    let mut text = Cow::from(without_bom(&text));
+    // One byte is found far sooner than a pair, and most files have no `\r`.
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").into();
+    }
+    text.replace('\0', "")
 }
 
 pub fn committed(path: &Path, deadline: &Deadline) -> Committed {
