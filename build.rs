@@ -80,7 +80,8 @@ fn has_default_linker() -> bool {
 /// A linker script that puts the code of usual calls side by side. Scattered over the binary, it
 /// would have a call load nearly all of it.
 fn ordering_script() -> io::Result<String> {
-    let mut script = "SECTIONS { .text.usual : {\n".to_owned();
+    // Every program starts in `crt1.o`.
+    let mut script = "SECTIONS { .text.usual : {\n*crt1.o(.text)\n".to_owned();
     for member in fs::read_to_string(USUAL_LIBC)?.lines() {
         script += &format!("*libc.a:{member}(.text .text.*)\n");
     }
