@@ -17,6 +17,16 @@ fn check(rows: &[(&str, &[&str], &[&str])]) {
 }
 
 #[test]
+fn an_alias_with_a_wildcard_leaves_the_next_operand_alone() {
+    Sandbox::with("deny = 'acme destroy prod'\nprogram.acme.aliases.destroy = 'des*'").expect(&[
+        ("acme des prod", "deny"),
+        ("acme destroy prod", "deny"),
+        ("acme des test", "pass"),
+        ("acme destroy test", "pass"),
+    ]);
+}
+
+#[test]
 fn an_option_is_caught_in_each_of_its_spellings() {
     check(&[
         (

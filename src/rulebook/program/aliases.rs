@@ -35,7 +35,11 @@ impl Aliases {
     }
 
     pub fn usual(&self, name: &str) -> Option<&str> {
-        let is_it = |other: &String| glob::matches(other, name) && other != ANY_OTHER_WORD;
+        // A wildcard stays within its word, or `pu*` would take `pub shop` for one name.
+        let spaces = |text: &str| text.matches(' ').count();
+        let is_it = |other: &String| {
+            glob::matches(other, name) && other != ANY_OTHER_WORD && spaces(other) == spaces(name)
+        };
         let alias = self.0.iter().find(|alias| alias.others.iter().any(is_it))?;
         Some(&alias.usual)
     }
