@@ -27,6 +27,26 @@ fn an_alias_with_a_wildcard_leaves_the_next_operand_alone() {
 }
 
 #[test]
+fn a_shortened_subcommand_of_npm_is_caught() {
+    check(&[
+        ("npm publish", &["npm pu", "npm publis"], &["npm pack"]),
+        ("npm unpublish", &["npm unp a"], &["npm unstar a"]),
+        ("npm deprecate", &["npm depr a b"], &["npm dedupe"]),
+        (
+            "npm rm",
+            &["npm uninst a", "npm unl a", "npm remov a"],
+            &["npm repo", "npm unstar a"],
+        ),
+        (
+            "npm create",
+            &["npm cr a", "npm ini"],
+            &["npm ci", "npm in"],
+        ),
+        ("acme", &["npm exe -- acme"], &["npm explain acme"]),
+    ]);
+}
+
+#[test]
 fn an_option_is_caught_in_each_of_its_spellings() {
     check(&[
         (
