@@ -7,7 +7,7 @@ use super::input::{self, NestedJson, each_scalar};
 use crate::languages::file_content::{self, Content};
 use crate::languages::{Access, Mode, patch};
 use crate::rulebook::compiled::FieldGlobs;
-use crate::text::without_bom;
+use crate::text::as_clean;
 
 pub enum Change {
     /// All that the file is going to hold.
@@ -18,7 +18,7 @@ pub enum Change {
 
 impl Change {
     fn new(mode: Mode, old: &str, new: &str) -> Self {
-        let clean = |text| without_bom(text).replace("\r\n", "\n");
+        let clean = |text: &str| as_clean(text.to_owned());
         match mode {
             Mode::Overwrite if old.is_empty() => Self::Whole(clean(new)),
             _ => Self::Piece {

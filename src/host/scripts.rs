@@ -1,6 +1,5 @@
 //! The scripts and manifests that a command runs, on the disk and as git holds them.
 
-use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
@@ -11,8 +10,8 @@ use super::files;
 use super::git::Git;
 use super::worktrees::checkout_around;
 use crate::engine::{Committed, Opened};
+use crate::text::as_clean;
 use crate::text::path::FullPath;
-use crate::text::without_bom;
 
 pub const MOST_SCRIPT_BYTES: u64 = 1 << 20;
 pub const MOST_SEARCHED_BYTES: u64 = 16 << 20;
@@ -49,12 +48,7 @@ fn as_text(bytes: &[u8]) -> String {
         }
         None => String::from_utf8_lossy(bytes).into_owned(),
     };
-    let mut text = Cow::from(without_bom(&text));
-    // One byte is found far sooner than a pair, and most files have no `\r`.
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").into();
-    }
-    text.replace('\0', "")
+    as_clean(text).replace('\0', "")
 }
 
 pub fn committed(path: &Path, deadline: &Deadline) -> Committed {

@@ -23,3 +23,12 @@ pub use words::{first_word, is_cmdlet, is_name, quote, split_pattern, typed};
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
+
+/// `text` with LF line ends and no byte order mark. One that is clean already is not copied.
+pub fn as_clean(text: String) -> String {
+    if text.contains('\r') || without_bom(&text).len() < text.len() {
+        without_bom(&text).replace("\r\n", "\n")
+    } else {
+        text
+    }
+}

@@ -23,7 +23,7 @@ use crate::host::files;
 use crate::host::project::{POLICIES, Project};
 use crate::host::trust::{self, Trust};
 use crate::rulebook::{Code, Diagnostic};
-use crate::text::without_bom;
+use crate::text::{as_clean, without_bom};
 
 const FILE: &str = "imported.toml";
 const MOST_BYTES: u64 = 8 << 20;
@@ -154,9 +154,7 @@ fn read(path: &Path) -> Result<(String, toml::Table), String> {
 }
 
 fn rules_in(text: &str) -> Result<toml::Table, String> {
-    let file = without_bom(text)
-        .replace("\r\n", "\n")
-        .parse::<toml::Table>();
+    let file = as_clean(text.to_owned()).parse::<toml::Table>();
     let mut file = file.map_err(|error| format!("it is not valid TOML: {}", error.message()))?;
     match file.remove("rule") {
         Some(toml::Value::Table(rules)) => Ok(rules),

@@ -11,7 +11,7 @@ use crate::rulebook::index::RuleEntry;
 use crate::rulebook::written::File;
 use crate::text::path::FullPath;
 use crate::text::strings::Strings;
-use crate::text::{path, without_bom};
+use crate::text::{as_clean, path};
 
 pub const MOST_BYTES: u64 = 8 << 20;
 
@@ -214,14 +214,5 @@ fn text_of(bytes: Result<Vec<u8>, String>) -> Result<String, Fault> {
             "the file is not UTF-8 text",
             "save it as UTF-8, not as UTF-16 or in a code page",
         )),
-    }
-}
-
-/// A large file that is clean already is not copied.
-fn as_clean(text: String) -> String {
-    if text.contains('\r') || without_bom(&text).len() < text.len() {
-        without_bom(&text).replace("\r\n", "\n")
-    } else {
-        text
     }
 }
